@@ -19,8 +19,8 @@ def unpruned(frame: pd.DataFrame, depth: int) -> dtnb.Tree:
 
 
 def against_all(job: str, frame: pd.DataFrame, depth: int, target: float) -> Row:
-    rivals = {name: peer(frame, depth) for name, peer in PEERS.items()}
-    return race(f"CART, {job}, depth {depth}", partial(unpruned, frame, depth), rivals, target)
+    competitors = {name: peer(frame, depth) for name, peer in PEERS.items()}
+    return race(f"CART, {job}, depth {depth}", partial(unpruned, frame, depth), competitors, target)
 
 
 def rows() -> Iterator[Row]:

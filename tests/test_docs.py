@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import dtnb
-from dtnb.draw.words import chinese
+from dtnb.text.words import chinese
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])

@@ -1,4 +1,4 @@
-"""Cut the fonts in dtnb/draw/fonts from Noto Sans CJK SC (SIL Open Font License 1.1).
+"""Cut the fonts in dtnb/display/fonts from Noto Sans CJK SC (SIL Open Font License 1.1).
 
     apt-get install fonts-noto-cjk && python data/scripts/fonts.py
 
@@ -12,7 +12,7 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 
 SOURCE = Path("/usr/share/fonts/opentype/noto")
-TARGET = Path(__file__).parents[2] / "dtnb" / "draw" / "fonts"
+TARGET = Path(__file__).parents[2] / "dtnb" / "display" / "fonts"
 SIMPLIFIED_CHINESE = 2  # the face's place in the collection
 FULL_WIDTH = "‘’“”·…"  # Chinese typography widens these, which would tear holes in English
 

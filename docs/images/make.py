@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import dtnb
-from tests.builder.lab import click, jupyterlab
+from tests.explorer.lab import click, jupyterlab
 
 HERE = Path(__file__).parent
 CELL = 'import dtnb\ndtnb.explore(dtnb.cart(dtnb.example("cable_tv"), "NEWSCHAN"))'

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtnb.analysis.evidence import Evidence
+from dtnb.analysis.evaluation import GroupedPredictions
 from dtnb.analysis.rates import Z, estimate
-from dtnb.model import Model, Sums
-from dtnb.model.sums import WEIGHT_SQUARED, ratio
+from dtnb.model import Model, Moments
+from dtnb.model.moments import WEIGHT_SQUARED, ratio
 
 
 class Measure(NamedTuple):
@@ -19,51 +19,54 @@ class Measure(NamedTuple):
     high: float
 
 
-def confusion(model: Model, evidence: Evidence) -> Sums:
+def confusion(model: Model, grouped: GroupedPredictions) -> Moments:
     """For each actual class, its cases by the class that they were predicted to have."""
-    classes = len(evidence.source.target.levels)
+    classes = len(grouped.source.target.levels)
     by_prediction = np.zeros((classes, 3, classes))
-    np.add.at(by_prediction, model.stakes.decide(evidence.forecasts), evidence.cases.moments)
-    return Sums(by_prediction.transpose(2, 1, 0))
+    np.add.at(by_prediction, model.priors_and_costs.decide(grouped.forecasts), grouped.cases.moments)
+    return Moments(by_prediction.transpose(2, 1, 0))
 
 
-def right_and_wrong(matrix: Sums) -> Sums:
+def right_and_wrong(matrix: Moments) -> Moments:
     """For each actual class and then for all, the cases that were predicted rightly and wrongly."""
     is_right = np.eye(len(matrix.moments))[:, None, :]
     pairs = np.stack([(matrix.moments * cells).sum(axis=-1) for cells in (is_right, 1 - is_right)], axis=-1)
-    return Sums(np.concatenate([pairs, pairs.sum(axis=0, keepdims=True)]))
+    return Moments(np.concatenate([pairs, pairs.sum(axis=0, keepdims=True)]))
 
 
-def risk(model: Model, evidence: Evidence) -> Measure:
+def risk(model: Model, grouped: GroupedPredictions) -> Measure:
     """The mean cost of a prediction under the priors, or the mean squared error of a scale."""
-    stakes, whole = model.stakes, evidence.source.whole
-    mean, se = map(float, stakes.risk(stakes.losses(evidence.forecasts, evidence.cases, whole).sum(axis=0), whole))
-    if stakes.priors is not None:
-        se = _se_within_classes(model, evidence.under_priors(model))
-    if model.target.is_scale or stakes.costs is not None:
+    priors_and_costs, whole = model.priors_and_costs, grouped.source.whole
+    mean, se = map(
+        float,
+        priors_and_costs.risk(priors_and_costs.losses(grouped.forecasts, grouped.cases, whole).sum(axis=0), whole),
+    )
+    if priors_and_costs.priors is not None:
+        se = _se_within_classes(model, grouped.under_priors(model))
+    if model.target.is_scale or priors_and_costs.costs is not None:
         return Measure(mean, se, max(mean - Z * se, 0), mean + Z * se)
-    _, low, high = estimate(right_and_wrong(confusion(model, evidence.under_priors(model)))[-1], 1)
+    _, low, high = estimate(right_and_wrong(confusion(model, grouped.under_priors(model)))[-1], 1)
     return Measure(mean, se, float(low), float(high))
 
 
-def _se_within_classes(model: Model, evidence: Evidence) -> float:
+def _se_within_classes(model: Model, grouped: GroupedPredictions) -> float:
     """Priors fix each class's share, so only the costs within a class vary from sample to sample."""
-    matrix = confusion(model, evidence)
-    costs = model.stakes.cost_matrix(len(matrix.moments))
+    matrix = confusion(model, grouped)
+    costs = model.priors_and_costs.cost_matrix(len(matrix.moments))
     means = (np.nan_to_num(matrix.shares) * costs).sum(axis=1, keepdims=True)
     return float(np.sqrt((matrix.moments[:, WEIGHT_SQUARED] * (costs - means) ** 2).sum()) / matrix.weight.sum())
 
 
-def risk_of_root(model: Model, evidence: Evidence) -> float:
+def risk_of_root(model: Model, grouped: GroupedPredictions) -> float:
     """The risk of giving all these cases the prediction of the root."""
-    return risk(model, Evidence(evidence.source, evidence.source.whole[None], model.forecasts[:1])).estimate
+    return risk(model, GroupedPredictions(grouped.source, grouped.source.whole[None], model.forecasts[:1])).estimate
 
 
-def roc(evidence: Evidence, focus: int) -> tuple[dict[str, np.ndarray], Measure]:
+def roc(grouped: GroupedPredictions, focus: int) -> tuple[dict[str, np.ndarray], Measure]:
     """What calling a case the focus class from each forecast share upwards would find, and the area under that."""
-    thresholds, groups = evidence.ranked(lambda forecasts: forecasts[:, focus])
+    thresholds, groups = grouped.ranked(lambda forecasts: forecasts[:, focus])
     inside, outside = groups.moments[..., focus], np.delete(groups.moments, focus, axis=-1).sum(axis=-1)
-    sides = Sums(np.stack([inside, outside], axis=-1))
+    sides = Moments(np.stack([inside, outside], axis=-1))
     running = sides.counts.cumsum(axis=0)
     reached = ratio(running, running[-1])
     curve = {
@@ -77,7 +80,7 @@ def roc(evidence: Evidence, focus: int) -> tuple[dict[str, np.ndarray], Measure]
     return curve, _area(sides, reached)
 
 
-def _area(sides: Sums, reached: np.ndarray) -> Measure:
+def _area(sides: Moments, reached: np.ndarray) -> Measure:
     """The chance that a case of the class outranks one outside it, with DeLong's variance, linearised for weights."""
     totals = sides.counts.sum(axis=0)
     shares = ratio(sides.counts, totals)

@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 
 from dtnb.analysis import accuracy
-from dtnb.analysis.evidence import Evidence, Trial, is_shaped_by_hand
+from dtnb.analysis.evaluation import Evaluation, GroupedPredictions, is_shaped_by_hand
 from dtnb.analysis.rates import estimate, focus_of
-from dtnb.engine.sample import CommonFolds, MemorySample
-from dtnb.engine.store import Sample
+from dtnb.engine.interface import Sample
+from dtnb.engine.memory.sample import CommonFolds, MemorySample
 from dtnb.errors import Error
 from dtnb.methods.fit import Fit
 from dtnb.model import Model
-from dtnb.model.sums import ratio
+from dtnb.model.moments import ratio
 
 LEAST_FOLD = 20  # cases; with fewer, leaving a case out so lowers its class's share that a pooled AUC is biased
 
 
-def trials_of(fits: Sequence[Fit], data: Any, folds: Any, seed: int) -> list[Trial]:
+def evaluations_of(fits: Sequence[Fit], data: Any, folds: Any, seed: int) -> list[Evaluation]:
     """A trial for each tree, all on the same cases."""
     if len(targets := {(fit.model.target.name, fit.model.target.is_scale) for fit in fits}) > 1:
         names = [f"{name} ({'a scale' if is_scale else 'classes'})" for name, is_scale in sorted(targets)]
         raise Error(f"These trees explain different targets: {', '.join(names)}. Compare trees of one target.")
-    if len(weights := {(fit.model.origin.weight or None, fit.model.origin.frequency or None) for fit in fits}) > 1:
+    if len(weights := {(fit.model.info.weight or None, fit.model.info.frequency or None) for fit in fits}) > 1:
         raise Error(
             f"These trees count their cases differently, as (weight, frequency): {sorted(weights, key=str)}. "
             "Their figures would be of different populations. Grow them with the same weight= and frequency=."
@@ -31,7 +31,7 @@ def trials_of(fits: Sequence[Fit], data: Any, folds: Any, seed: int) -> list[Tri
     if data is not None:
         if seed or not np.array_equal(folds, 10):
             raise Error("folds= and seed= are for cross-validation. Give either those or data=.")
-        return [Trial(fit, data) for fit in fits]
+        return [Evaluation(fit, data) for fit in fits]
     _check_repeatable(fits)
     samples = [fit.method.sample for fit in fits]
     for sample in samples[1:]:
@@ -43,7 +43,7 @@ def trials_of(fits: Sequence[Fit], data: Any, folds: Any, seed: int) -> list[Tri
         raise Error(
             "compare cannot deal the rows of a lazy frame. Pass folds= a column of fold ids, or data= other rows."
         )
-    return [Trial(fit, cv=True, folds=folds, seed=seed) for fit in fits]
+    return [Evaluation(fit, cv=True, folds=folds, seed=seed) for fit in fits]
 
 
 def _check_repeatable(fits: Sequence[Fit]) -> None:
@@ -80,19 +80,19 @@ def _check_same_cases(one: Sample, other: Sample) -> None:
 
 def have_same_stakes(models: Sequence[Model]) -> bool:
     """Whether the trees have the same priors and costs, so that their risks measure the same thing."""
-    stakes: list[Any] = [(model.stakes.priors, model.stakes.costs) for model in models]
-    return all(all(map(np.array_equal, stakes[0], other)) for other in stakes[1:])
+    priors_and_costs: list[Any] = [(model.priors_and_costs.priors, model.priors_and_costs.costs) for model in models]
+    return all(all(map(np.array_equal, priors_and_costs[0], other)) for other in priors_and_costs[1:])
 
 
-def figures(trial: Trial, by_stakes: bool) -> dict[str, Any]:
+def figures(evaluation: Evaluation, by_stakes: bool) -> dict[str, Any]:
     """A tree's size and how well it predicts. Unless `by_stakes`, risk is the plain rate of error."""
-    model, evidence = trial.fit.model, trial.by_forecast
-    training = evidence if evidence.source.kind == "training" else trial.in_training
-    skeleton, risk = model.skeleton, _risk(model, evidence, by_stakes)
+    model, grouped = evaluation.fit.model, evaluation.by_forecast
+    training = grouped if grouped.source.kind == "training" else evaluation.in_training
+    arrays, risk = model.arrays, _risk(model, grouped, by_stakes)
     found = {
-        "leaves": int(skeleton.is_leaf.sum()),
-        "depth": len(skeleton.levels) - 1,
-        "variables": len(np.unique(skeleton.splits.variable[~skeleton.is_leaf, 0])),
+        "leaves": int(arrays.is_leaf.sum()),
+        "depth": len(arrays.levels) - 1,
+        "variables": len(np.unique(arrays.splits.variable[~arrays.is_leaf, 0])),
         "training_risk": _risk(model, training, by_stakes).estimate if training else np.nan,
         "risk": risk.estimate,
         "se": risk.se,
@@ -100,21 +100,21 @@ def figures(trial: Trial, by_stakes: bool) -> dict[str, Any]:
         "high": risk.high,
     }
     if model.target.is_scale:
-        return found | {"r_squared": float(1 - ratio(risk.estimate, evidence.source.whole.variance))}
+        return found | {"r_squared": float(1 - ratio(risk.estimate, grouped.source.whole.variance))}
     found["training_accuracy"] = 1 - _error(model, training).estimate if training else np.nan
-    found["accuracy"] = 1 - _error(model, evidence).estimate
-    if len(model.target.levels) == 2 and evidence.source.whole.n >= LEAST_FOLD * evidence.source.folds:
-        found["auc"] = accuracy.roc(evidence, focus_of(model) or 0)[1].estimate
+    found["accuracy"] = 1 - _error(model, grouped).estimate
+    if len(model.target.levels) == 2 and grouped.source.whole.n >= LEAST_FOLD * grouped.source.folds:
+        found["auc"] = accuracy.roc(grouped, focus_of(model) or 0)[1].estimate
     return found
 
 
-def _risk(model: Model, evidence: Evidence, by_stakes: bool) -> accuracy.Measure:
-    return accuracy.risk(model, evidence) if by_stakes else _error(model, evidence)
+def _risk(model: Model, grouped: GroupedPredictions, by_stakes: bool) -> accuracy.Measure:
+    return accuracy.risk(model, grouped) if by_stakes else _error(model, grouped)
 
 
-def _error(model: Model, evidence: Evidence) -> accuracy.Measure:
+def _error(model: Model, grouped: GroupedPredictions) -> accuracy.Measure:
     """The share of the cases that are predicted wrongly, whatever that costs."""
-    outcomes = accuracy.right_and_wrong(accuracy.confusion(model, evidence))[-1]
+    outcomes = accuracy.right_and_wrong(accuracy.confusion(model, grouped))[-1]
     rate, low, high = map(float, estimate(outcomes, 1))
     se = np.sqrt(outcomes.moments[-1] @ outcomes.shares[::-1] ** 2) / outcomes.weight
     return accuracy.Measure(rate, float(se), low, high)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from dtnb.analysis.rates import Estimate, Z, estimate
 from dtnb.engine.grower import recount
-from dtnb.engine.sample import MemorySample
-from dtnb.model import Model, Sums
+from dtnb.engine.memory.sample import MemorySample
+from dtnb.model import Model, Moments
 from dtnb.model.routing import Arrivals
 from dtnb.survey import Code, Survey, Variable
 
@@ -19,7 +19,7 @@ LEVEL = 0.05
 def unplaced_answers(model: Model, survey: Survey, segments: np.ndarray) -> pd.DataFrame:
     """A row for each answer that is "new" to the tree and for each variable's "missing" ones, with where they went."""
     rows = []
-    for used in model.skeleton.used:
+    for used in model.arrays.used:
         variable = model.predictors[used]
         new, missing = _unplaced(model, survey, variable)
         found = [("new", answer, at) for answer, at in new.items()] + [("missing", None, missing)]
@@ -40,7 +40,7 @@ def _unplaced(model: Model, survey: Survey, variable: Variable) -> tuple[dict[Co
     is_missing = match.values < 0
     for rows in match.unseen.values():
         is_missing[rows] = False
-    unseen = set(model.origin.unseen.get(variable.name, ()))
+    unseen = set(model.info.unseen.get(variable.name, ()))
     levels = [level for level, code in enumerate(variable.levels) if code in unseen]
     new = {variable.answers[level]: np.flatnonzero(match.values == level) for level in levels}
     return new | match.unseen, np.flatnonzero(is_missing)
@@ -62,10 +62,10 @@ class Drift:
 
 def drift(model: Model, survey: Survey, arrived: Arrivals, focus: int | None) -> Drift:
     """Compare a weighted wave with the training cases."""
-    before, outcomes = model.skeleton.sums, _outcomes(model, survey)
-    among_answered = outcomes is not None and "target" in model.origin.left_out
+    before, outcomes = model.arrays.sums, _outcomes(model, survey)
+    among_answered = outcomes is not None and "target" in model.info.left_out
     sizes = _sizes(outcomes) if outcomes is not None and among_answered else _arrived_sizes(model, survey, arrived)
-    leaves = np.flatnonzero(model.skeleton.is_leaf & (before.n + sizes[:, 0] > 0))
+    leaves = np.flatnonzero(model.arrays.is_leaf & (before.n + sizes[:, 0] > 0))
     then, now = _shares(_sizes(before)[leaves]), _shares(sizes[leaves])
     columns = {"segment": model.ids[leaves], "n": sizes[leaves, 0], **_compared("share", then, now)}
     if outcomes is None:
@@ -79,17 +79,17 @@ def drift(model: Model, survey: Survey, arrived: Arrivals, focus: int | None) ->
     return Drift(pd.DataFrame(columns), overall, among_answered, tuple(survey.match(model.target).unseen))
 
 
-def _outcomes(model: Model, survey: Survey) -> Sums | None:
+def _outcomes(model: Model, survey: Survey) -> Moments | None:
     """The wave's totals in each node, if anyone in it has answered the target."""
     if model.target.name not in survey:
         return None
     match = survey.match(model.target)
     if not (match.unseen or (np.isfinite(match.values) if model.target.is_scale else match.values >= 0).any()):
         return None
-    return recount(MemorySample.for_model(model, survey).root, model.skeleton)
+    return recount(MemorySample.for_model(model, survey).root, model.arrays)
 
 
-def _sizes(sums: Sums) -> np.ndarray:
+def _sizes(sums: Moments) -> np.ndarray:
     """[node, power]: the count, the weight and the squared weight."""
     return sums.moments.sum(axis=-1) if sums.centre is None else sums.moments[..., 0]
 
@@ -103,7 +103,7 @@ def _arrived_sizes(model: Model, survey: Survey, arrived: Arrivals) -> np.ndarra
 
 def _shares(sizes: np.ndarray) -> Estimate:
     """Being in each leaf or not as two classes, so that a leaf's share is a rate like any other."""
-    return estimate(Sums(np.stack([sizes, np.maximum(sizes.sum(axis=0) - sizes, 0)], axis=-1).astype(float)), 0)
+    return estimate(Moments(np.stack([sizes, np.maximum(sizes.sum(axis=0) - sizes, 0)], axis=-1).astype(float)), 0)
 
 
 def _compared(name: str, before: Estimate, after: Estimate) -> dict[str, np.ndarray]:

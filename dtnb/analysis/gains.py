@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from dtnb.analysis.evidence import Evidence
+from dtnb.analysis.evaluation import GroupedPredictions
 from dtnb.analysis.rates import estimate, focus_of, is_small
 from dtnb.errors import Error, check_choice, check_number
-from dtnb.model import Model, Sums
-from dtnb.model.sums import ratio
+from dtnb.model import Model, Moments
+from dtnb.model.moments import ratio
 
 QUANTILES = {"quartile": 4, "quintile": 5, "decile": 10, "vingtile": 20, "percentile": 100}
 MOST_QUANTILES = 1000
@@ -72,32 +72,32 @@ def quantiles_of(by: Any) -> int | None:
     return int(by)
 
 
-def best_leaves(model: Model, nodes: Evidence, aim: Aim) -> np.ndarray:
+def best_leaves(model: Model, nodes: GroupedPredictions, aim: Aim) -> np.ndarray:
     """The positions of the leaves that have cases, best first by their training figures; of equals, the larger."""
-    trained = model.skeleton.sums.n
-    leaves = np.flatnonzero(model.skeleton.is_leaf & (trained + nodes.cases.n > 0))
+    trained = model.arrays.sums.n
+    leaves = np.flatnonzero(model.arrays.is_leaf & (trained + nodes.cases.n > 0))
     scores = aim.scores(model.forecasts[leaves])
     ranks = (scores / (abs(scores).max() or 1)).round(12)  # so that rounding error cannot part equals
     return leaves[np.lexsort([model.ids[leaves], -trained[leaves].round(6), -ranks])]
 
 
-def of_leaves(nodes: Evidence, leaves: np.ndarray, pooled: np.ndarray, aim: Aim) -> Figures:
+def of_leaves(nodes: GroupedPredictions, leaves: np.ndarray, pooled: np.ndarray, aim: Aim) -> Figures:
     """The gains of these leaves, each alone and with those before it. The `pooled` ones make one last group."""
     groups = nodes.cases[leaves]
     if len(pooled):
-        groups = Sums(np.vstack([groups.moments, nodes.cases.moments[pooled].sum(0, keepdims=True)]), groups.centre)
-    return _with_cumulative(groups, Sums(groups.moments.cumsum(axis=0), groups.centre), nodes.source.whole, aim)
+        groups = Moments(np.vstack([groups.moments, nodes.cases.moments[pooled].sum(0, keepdims=True)]), groups.centre)
+    return _with_cumulative(groups, Moments(groups.moments.cumsum(axis=0), groups.centre), nodes.source.whole, aim)
 
 
-def of_quantiles(evidence: Evidence, parts: int, aim: Aim) -> Figures:
+def of_quantiles(grouped: GroupedPredictions, parts: int, aim: Aim) -> Figures:
     """The gains of equal parts of the cases, from the best forecasts down."""
-    _, groups = evidence.ranked(aim.scores)
+    _, groups = grouped.ranked(aim.scores)
     edges = np.linspace(0, groups.weight.sum(), parts + 1)
     alone, so_far = _between(groups, edges[:-1], edges[1:]), _between(groups, np.zeros(parts), edges[1:])
-    return _with_cumulative(alone, so_far, evidence.source.whole, aim)
+    return _with_cumulative(alone, so_far, grouped.source.whole, aim)
 
 
-def _between(groups: Sums, lows: np.ndarray, highs: np.ndarray) -> Sums:
+def _between(groups: Moments, lows: np.ndarray, highs: np.ndarray) -> Moments:
     """The cases between pairs of points on the groups' running weight.
 
     Nothing orders the cases within a group, so where a point cuts one, each of its cases counts for that part.
@@ -111,15 +111,15 @@ def _between(groups: Sums, lows: np.ndarray, highs: np.ndarray) -> Sums:
         return groups.moments[group] * share[:, None, None] ** np.array([[1], [1], [2]])
 
     beyond_first = part(last) + (before[last] - before[np.minimum(first + 1, last)])
-    return Sums(part(first) + beyond_first * (last > first)[:, None, None], groups.centre)
+    return Moments(part(first) + beyond_first * (last > first)[:, None, None], groups.centre)
 
 
-def _with_cumulative(alone: Sums, so_far: Sums, whole: Sums, aim: Aim) -> Figures:
+def _with_cumulative(alone: Moments, so_far: Moments, whole: Moments, aim: Aim) -> Figures:
     running = figures(so_far, whole, aim)
     return figures(alone, whole, aim) | {f"cumulative_{name}": values for name, values in running.items()}
 
 
-def figures(groups: Sums, whole: Sums, aim: Aim) -> Figures:
+def figures(groups: Moments, whole: Moments, aim: Aim) -> Figures:
     """The size and the yield of each group. For a scale target, `gain` and `lift` need means that are not negative."""
     (value, low, high), share = estimate(groups, aim.focus, whole), groups.weight / whole.weight
     found = {"n": groups.n, "weighted_n": groups.weight, "effective_n": groups.effective_n, "share": share}
@@ -135,7 +135,7 @@ def figures(groups: Sums, whole: Sums, aim: Aim) -> Figures:
     return found if aim.money is None else found | _profits(groups, aim.money)
 
 
-def _profits(groups: Sums, money: np.ndarray) -> Figures:
+def _profits(groups: Moments, money: np.ndarray) -> Figures:
     classes = np.minimum(np.arange(groups.counts.shape[-1]), money.shape[1] - 1)
     revenue, expense = money[:, classes] @ groups.counts.T
     profit = revenue - expense

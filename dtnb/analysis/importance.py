@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from dtnb.model import Model, Sums
+from dtnb.model import Model, Moments
+from dtnb.model.moments import ratio
 from dtnb.model.split import SURROGATE_FIGURES
-from dtnb.model.sums import ratio
 
 
 def importance(model: Model) -> dict[str, np.ndarray]:
     """By predictor: its splits, their improvement, and that of the splits it imitates times its adjusted agreement."""
-    inner, count = ~model.skeleton.is_leaf, len(model.predictors)
-    variables, statistics = model.skeleton.splits.variable[inner], model.skeleton.splits.statistics[inner]
+    inner, count = ~model.arrays.is_leaf, len(model.predictors)
+    variables, statistics = model.arrays.splits.variable[inner], model.arrays.splits.statistics[inner]
     improvement = improvements(model)[inner]
     node, test = np.nonzero(variables[:, 1:] >= 0)
     agreement = statistics[node, test + 1, SURROGATE_FIGURES.index("adjusted")] if len(node) else 0
@@ -23,22 +23,22 @@ def importance(model: Model) -> dict[str, np.ndarray]:
 
 def yardstick(model: Model) -> str | None:
     """The method's own figure that adds up over splits. Without one, the fall in Gini impurity or variance serves."""
-    return next((figure for figure in ("improvement", "gain") if figure in model.origin.figures), None)
+    return next((figure for figure in ("improvement", "gain") if figure in model.info.figures), None)
 
 
 def improvements(model: Model) -> np.ndarray:
     """By position, what the node's split does by the tree's `yardstick`, for the sample as a whole."""
-    skeleton, figure = model.skeleton, yardstick(model)
-    if figure and len(skeleton) > 1:
-        own = skeleton.splits.statistics[:, 0, model.origin.figures.index(figure)]
-        return own if figure == "improvement" else np.maximum(own, 0) * skeleton.sums.weight / skeleton.sums.weight[0]
-    impurity = np.nan_to_num(_impurity(model, skeleton.sums)) / skeleton.sums.weight[0]
-    return np.maximum(impurity - np.bincount(skeleton.parent[1:], impurity[1:], len(skeleton)), 0)
+    arrays, figure = model.arrays, yardstick(model)
+    if figure and len(arrays) > 1:
+        own = arrays.splits.statistics[:, 0, model.info.figures.index(figure)]
+        return own if figure == "improvement" else np.maximum(own, 0) * arrays.sums.weight / arrays.sums.weight[0]
+    impurity = np.nan_to_num(_impurity(model, arrays.sums)) / arrays.sums.weight[0]
+    return np.maximum(impurity - np.bincount(arrays.parent[1:], impurity[1:], len(arrays)), 0)
 
 
-def _impurity(model: Model, nodes: Sums) -> np.ndarray:
+def _impurity(model: Model, nodes: Moments) -> np.ndarray:
     """Each node's impurity under the priors, times its weight."""
     if model.target.is_scale:
         return nodes.weight * nodes.variance
-    counts = nodes.counts * model.stakes.factors(nodes[0])
+    counts = nodes.counts * model.priors_and_costs.factors(nodes[0])
     return counts.sum(axis=1) - ratio((counts**2).sum(axis=1), counts.sum(axis=1))

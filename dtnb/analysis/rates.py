@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dtnb.errors import Error
-from dtnb.model import Model, Sums
-from dtnb.model.sums import WEIGHT_SQUARED, ratio
+from dtnb.model import Model, Moments
+from dtnb.model.moments import WEIGHT_SQUARED, ratio
 
 Z = 1.959963984540054
 SMALL_BASE = 30  # effective cases, below which a figure is flagged
@@ -43,7 +43,7 @@ def focus_of(model: Model, focus: object = None) -> int | None:
     return len(answers) - 1 if target.measure == "ordinal" else int(shares.argmax())
 
 
-def estimate(groups: Sums, focus: int | None, whole: Sums | None = None) -> Estimate:
+def estimate(groups: Moments, focus: int | None, whole: Moments | None = None) -> Estimate:
     """The share of the focus class in each group, or the mean of a scale target.
 
     `whole` is the sample that the groups are from. It tells what a case would weigh of a class that a group lacks.
@@ -51,18 +51,18 @@ def estimate(groups: Sums, focus: int | None, whole: Sums | None = None) -> Esti
     return _mean(groups) if focus is None else _rate(_sides(groups, focus), whole and _sides(whole, focus))
 
 
-def is_small(groups: Sums) -> np.ndarray:
+def is_small(groups: Moments) -> np.ndarray:
     """Whether each group's base is too small to rely on."""
     return ~(groups.effective_n >= SMALL_BASE - 1e-6)
 
 
-def _sides(groups: Sums, focus: int) -> Sums:
+def _sides(groups: Moments, focus: int) -> Moments:
     """The cases in the focus class, and all the others."""
     moments = groups.moments
-    return Sums(np.stack([moments[..., focus], np.delete(moments, focus, axis=-1).sum(axis=-1)], axis=-1))
+    return Moments(np.stack([moments[..., focus], np.delete(moments, focus, axis=-1).sum(axis=-1)], axis=-1))
 
 
-def _implied_n(sides: Sums, whole: Sums | None) -> np.ndarray:
+def _implied_n(sides: Moments, whole: Moments | None) -> np.ndarray:
     """The number of unweighted cases that would give a rate the variance that linearisation finds.
 
     A few cases that happen to weigh little make that too hopeful. So as the rarer side falls from SMALL_BASE
@@ -78,7 +78,7 @@ def _implied_n(sides: Sums, whole: Sums | None) -> np.ndarray:
     return np.where(sides.is_pure, if_pure, n * np.minimum(1, ratio(kish, n)) ** doubt)
 
 
-def _rate(sides: Sums, whole: Sums | None) -> Estimate:
+def _rate(sides: Moments, whole: Moments | None) -> Estimate:
     """Wilson's interval."""
     rate, n = sides.shares[..., 0], _implied_n(sides, whole)
     middle = (rate + Z**2 / (2 * n)) / (1 + Z**2 / n)
@@ -86,7 +86,7 @@ def _rate(sides: Sums, whole: Sums | None) -> Estimate:
     return Estimate(rate, np.clip(middle - half, 0, rate), np.clip(middle + half, rate, 1))
 
 
-def _mean(groups: Sums) -> Estimate:
+def _mean(groups: Moments) -> Estimate:
     """Student's interval, on the linearised variance of the weighted mean."""
     from scipy.special import stdtrit
 

@@ -9,12 +9,12 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from dtnb.engine.sample import MemorySample
-from dtnb.engine.store import Sample
+from dtnb.engine.interface import Sample
+from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import check_number
-from dtnb.methods import weakest_link
 from dtnb.methods.fit import Fit
-from dtnb.model import Model, Node, Pruning, Skeleton, Split, Stop
+from dtnb.methods.pruning import weakest_link
+from dtnb.model import Model, Node, Pruning, Split, Stop, TreeArrays
 from dtnb.model.predicting import leaf_positions
 from dtnb.model.routing import route
 from dtnb.progress import progress
@@ -52,7 +52,7 @@ class Regrowth:
                 "label": [variable.title for variable in predictors],
                 "root": (self.roots[:, None] == np.arange(len(predictors))).mean(axis=0),
                 "used": self.used.mean(axis=0),
-                "in_tree": _used(self.model.skeleton, len(predictors)),
+                "in_tree": _used(self.model.arrays, len(predictors)),
             }
         )
         return frame.sort_values(["used", "root"], ascending=False, kind="stable", ignore_index=True)
@@ -60,7 +60,7 @@ class Regrowth:
     def own_cuts(self) -> pd.DataFrame:
         """For each of the model's cuts, where the nearest cut falls in the trees that cut that predictor."""
         rows = []
-        for predictor, cuts in _cuts(self.model.skeleton, self.model).items():
+        for predictor, cuts in _cuts(self.model.arrays, self.model).items():
             theirs = [np.array(sorted(tree[predictor])) for tree in self.cuts if predictor in tree]
             for cut in sorted(cuts):
                 nearest = [others[np.abs(others - cut).argmin()] for others in theirs]
@@ -81,27 +81,27 @@ def regrow(fit: Fit, times: int, seed: int) -> Regrowth:
     check_number("seed", seed, whole=True)
     model, sample = fit.model, cast(MemorySample, fit.method.sample)
     samples, grow = sample.bootstraps(int(times), int(seed)), _grower(fit)
-    own, wanted = _leaves(model.skeleton, sample), [node.position for node in _segments(model)]
+    own, wanted = _leaves(model.arrays, sample), [node.position for node in _segments(model)]
     notes = []
     for drawn in progress(samples, "Regrowing", int(times)):
         tree = grow(drawn)
         root = -1 if tree.is_leaf[0] else tree.splits.variable[0, 0]
-        overlaps = _overlaps(own, len(model.skeleton), tree, sample)[wanted]
+        overlaps = _overlaps(own, len(model.arrays), tree, sample)[wanted]
         notes.append((tree.is_leaf.sum(), root, _used(tree, len(model.predictors)), _cuts(tree, model), overlaps))
     leaves, roots, used, cuts, overlaps = zip(*notes, strict=True)
     return Regrowth(model, np.array(leaves), np.array(roots), np.array(used), list(cuts), np.array(overlaps))
 
 
-def _grower(fit: Fit) -> Callable[[Sample], Skeleton]:
+def _grower(fit: Fit) -> Callable[[Sample], TreeArrays]:
     """Folds of a bootstrap sample share copies of a case, and would hardly prune. So the tree's own alpha is kept."""
     method = fit.method
     if method.options.get("prune") != "cv" or (steps := _pruning(fit)) is None:
-        return lambda sample: method.on(sample).fit().skeleton
+        return lambda sample: method.on(sample).fit().arrays
     price = np.sqrt(steps.alpha[steps.chosen] * steps.alpha[max(steps.chosen - 1, 0)])
 
-    def grow(sample: Sample) -> Skeleton:
+    def grow(sample: Sample) -> TreeArrays:
         full = method.on(sample).full_tree()
-        return full.cut(weakest_link.sequence(full, method.stakes, steps.loss).critical <= price, Stop.PRUNED)
+        return full.cut(weakest_link.sequence(full, method.priors_and_costs, steps.loss).critical <= price, Stop.PRUNED)
 
     return grow
 
@@ -114,11 +114,11 @@ def _segments(model: Model) -> list[Node]:
     return [leaf for leaf in model.leaves if leaf.sums.n > 0]
 
 
-def _used(tree: Skeleton, predictors: int) -> np.ndarray:
+def _used(tree: TreeArrays, predictors: int) -> np.ndarray:
     return np.bincount(tree.splits.variable[~tree.is_leaf, 0], minlength=predictors) > 0
 
 
-def _cuts(tree: Skeleton, model: Model) -> dict[int, set[float]]:
+def _cuts(tree: TreeArrays, model: Model) -> dict[int, set[float]]:
     """The cuts on each scale and ordinal among the model's predictors."""
     cuts = defaultdict[int, set[float]](set)
     for position in np.flatnonzero(~tree.is_leaf).tolist():
@@ -132,11 +132,11 @@ def _cuts(tree: Skeleton, model: Model) -> dict[int, set[float]]:
     return {predictor: found for predictor, found in cuts.items() if found}
 
 
-def _leaves(tree: Skeleton, sample: MemorySample) -> np.ndarray:
+def _leaves(tree: TreeArrays, sample: MemorySample) -> np.ndarray:
     return leaf_positions(route(tree, sample.cells), len(sample.counts))
 
 
-def _overlaps(own: np.ndarray, nodes: int, tree: Skeleton, sample: MemorySample) -> np.ndarray:
+def _overlaps(own: np.ndarray, nodes: int, tree: TreeArrays, sample: MemorySample) -> np.ndarray:
     """For each of our `nodes` that is some row's `own` leaf, its best Jaccard index with a node of `tree`.
 
     Only the pairs that share cases are kept. They climb the tree a level at a time, merging as they meet.

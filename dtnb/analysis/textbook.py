@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from dtnb.compiled import kernel
-from dtnb.engine.answers import Answers, answers_at
+from dtnb.engine.answers import AnswerCounts, answers_at
 from dtnb.engine.candidates import Candidates, midway
 from dtnb.engine.grower import reach
-from dtnb.engine.store import Sample
+from dtnb.engine.interface import Sample
 from dtnb.errors import Error, unknown
-from dtnb.methods.cart import Cart
+from dtnb.methods.binary.cart import Cart
 from dtnb.methods.entropy.family import Id3, Rc45, unordered
 from dtnb.methods.entropy.information import entropy, gini
 from dtnb.methods.fit import Fit
@@ -56,7 +56,7 @@ def _first_branch(found: Candidates, predictor: int, predictors: tuple[Variable,
     return Condition.of_test(Split.unpack(found.pick(np.array([predictor])), 0, predictors, ()).primary, 0)
 
 
-def _either_side(answers: Answers, cut: float) -> np.ndarray:
+def _either_side(answers: AnswerCounts, cut: float) -> np.ndarray:
     below = answers.values <= cut
     return np.stack([answers.counts[side].sum(axis=0) for side in (below, ~below) if side.any()])
 
@@ -91,7 +91,7 @@ def binary_splits(sample: Sample, name: str) -> pd.DataFrame:
     )
 
 
-def _cuts(variable: Variable, answers: Answers) -> tuple[list[Condition], np.ndarray]:
+def _cuts(variable: Variable, answers: AnswerCounts) -> tuple[list[Condition], np.ndarray]:
     cuts = map(_midway, answers.values[:-1], answers.values[1:])
     return [Condition(variable, high=cut) for cut in cuts], answers.counts.cumsum(axis=0)[:-1]
 
@@ -101,7 +101,7 @@ def _midway(low: float, high: float) -> float:
     return midway(low, high)
 
 
-def _subsets(variable: Variable, answers: Answers) -> tuple[list[Condition], np.ndarray]:
+def _subsets(variable: Variable, answers: AnswerCounts) -> tuple[list[Condition], np.ndarray]:
     if (lines := len(answers.values)) > MOST_SUBSET_LEVELS:
         raise Error(
             f"{variable.name!r} has {lines} answers, and their groupings are listed for at most {MOST_SUBSET_LEVELS}. "
@@ -127,7 +127,7 @@ def pooling(fit: Fit, node: Node, name: str | None) -> pd.DataFrame:
     wanted = range(len(predictors)) if name is None else [_position(predictors, name)]
     if name is not None and (measure := predictors[wanted[0]].measure) != "nominal":
         raise Error(f"{name!r} is {measure}, so it is cut in two and never pooled. Declare it nominal to pool it.")
-    frontier = reach(method.sample.root, fit.model.skeleton, node.position)
+    frontier = reach(method.sample.root, fit.model.arrays, node.position)
     found, tables = method.search(frontier, frontier.sums), answers_at(frontier)
     nominals = [p for p in wanted if predictors[p].measure == "nominal" and found.arity[0, p]]
     rows = []

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from dtnb.draw.tables.textbook import Criteria, criteria_table
-from dtnb.engine.sample import MemorySample
+from dtnb.display.tables.textbook import Criteria, criteria_table
+from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error, spellchecked
 from dtnb.survey import as_survey
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from dtnb.api.growing import grown
+from dtnb.api.growing import fit_tree
 from dtnb.errors import spellchecked
-from dtnb.methods.cart import Cart
-from dtnb.model.stakes import Costs, Loss, Priors
+from dtnb.methods.binary.cart import Cart
+from dtnb.model.priors_and_costs import Costs, Loss, Priors
 from dtnb.tree import Tree
 
 
@@ -62,4 +62,4 @@ def cart(
     >>> dtnb.cart(frame, "y").nodes.condition.tolist()[1:]
     ['x in {A, C}', 'x in {B, D}']
     """
-    return grown(Cart, **locals())
+    return fit_tree(Cart, **locals())

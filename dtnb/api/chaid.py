@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from dtnb.api.growing import grown
+from dtnb.api.growing import fit_tree
 from dtnb.errors import spellchecked
 from dtnb.methods.chaid import Chaid
-from dtnb.model.stakes import Costs
+from dtnb.model.priors_and_costs import Costs
 from dtnb.tree import Tree
 
 
@@ -58,4 +58,4 @@ def chaid(
     >>> tree.path(1), tree.path(2)
     (['x in {A, C}'], ['x in {B, D}'])
     """
-    return grown(Chaid, **locals())
+    return fit_tree(Chaid, **locals())

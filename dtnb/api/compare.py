@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dtnb.analysis.comparison import trials_of
-from dtnb.draw.tables import Table
-from dtnb.draw.tables.comparison import comparison_table
-from dtnb.draw.words import Words
+from dtnb.analysis.comparison import evaluations_of
+from dtnb.display.tables import Table
+from dtnb.display.tables.comparison import comparison_table
 from dtnb.errors import Error, spellchecked
+from dtnb.text.words import Words
 from dtnb.tree import Tree
 
 
@@ -38,5 +38,5 @@ def compare(
         raise Error(f"compare takes trees, as in compare(first, second) or compare(*trees), but was given: {found}.")
     if names is not None and (isinstance(names, str) or len(names) != len(trees)):
         raise Error(f"names must be a list of {len(trees)} names, one for each tree, not {names!r}.")
-    trials = trials_of([tree.fit for tree in trees], data, folds, seed)
-    return comparison_table(trials, None if names is None else list(map(str, names)), Words(lang))
+    evaluations = evaluations_of([tree.fit for tree in trees], data, folds, seed)
+    return comparison_table(evaluations, None if names is None else list(map(str, names)), Words(lang))

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from dtnb.api.growing import grown
+from dtnb.api.growing import fit_tree
 from dtnb.errors import spellchecked
 from dtnb.methods.entropy.family import C45, C50, Id3, Rc45
-from dtnb.model.stakes import Costs
+from dtnb.model.priors_and_costs import Costs
 from dtnb.tree import Tree
 
 
@@ -35,7 +35,7 @@ def id3(
     >>> dtnb.id3(frame, "y").nodes.condition.tolist()[1:]
     ['x = A', 'x = B', 'x = C']
     """
-    return grown(Id3, **locals())
+    return fit_tree(Id3, **locals())
 
 
 @spellchecked
@@ -75,7 +75,7 @@ def c45(
     >>> dtnb.c45(frame, "y").nodes.condition.tolist()[1:]
     ['age <= 30', 'age > 30']
     """
-    return grown(C45, **locals())
+    return fit_tree(C45, **locals())
 
 
 @spellchecked
@@ -107,7 +107,7 @@ def rc45(
     >>> dtnb.rc45(frame, "y").nodes.condition.tolist()[1:]
     ['x = A', 'x in {B, C}']
     """
-    return grown(Rc45, **locals())
+    return fit_tree(Rc45, **locals())
 
 
 @spellchecked
@@ -141,4 +141,4 @@ def c50(
     >>> dtnb.c50(frame, "y").nodes.condition.tolist()[1:]
     ['x in {A, C}', 'x in {B, D}']
     """
-    return grown(C50, **locals())
+    return fit_tree(C50, **locals())

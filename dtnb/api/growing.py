@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any
 
+from dtnb.engine.interface import Sample
 from dtnb.engine.lazy import is_lazy
-from dtnb.engine.sample import MemorySample
-from dtnb.engine.store import Sample
+from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error, check_choice
 from dtnb.methods.fit import Fit
 from dtnb.methods.method import Method
@@ -14,7 +14,7 @@ from dtnb.survey import as_survey
 from dtnb.tree import Tree
 
 
-def grown(
+def fit_tree(
     algorithm: type[Method],
     data: Any,
     target: str,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from dtnb.api.growing import grown
+from dtnb.api.growing import fit_tree
 from dtnb.errors import spellchecked
-from dtnb.methods.sliq import Sliq
+from dtnb.methods.binary.sliq import Sliq
 from dtnb.tree import Tree
 
 
@@ -37,4 +37,4 @@ def sliq(
     >>> dtnb.sliq(frame, "y").work, dtnb.sliq(frame, "y", ranges=10).work
     ({'gini_evaluations': 99}, {'gini_evaluations': 9})
     """
-    return grown(Sliq, **locals())
+    return fit_tree(Sliq, **locals())

@@ -6,7 +6,7 @@ from pathlib import Path
 import dtnb
 from dtnb.cli import growing
 from dtnb.errors import Error
-from dtnb.export.report.report import check_path
+from dtnb.report.report import check_path
 
 
 def run(given: Namespace) -> None:

@@ -1,4 +1,4 @@
-"""The best split on each predictor at each node of a level: what a method's kernel makes of the tallies."""
+"""The best split on each predictor at each node of a level: what a method's kernel makes of the histograms."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtnb.compiled import inlined, kernel, view
-from dtnb.model.skeleton import LARGEST, UNPLACED, Splits
+from dtnb.model.tree_arrays import LARGEST, UNPLACED, Splits
 from dtnb.survey import Variable
 
 SCALE, ORDINAL, NOMINAL = 0, 1, 2

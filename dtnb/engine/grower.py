@@ -5,10 +5,10 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from dtnb.engine.store import Frontier
+from dtnb.engine.interface import Frontier
 from dtnb.errors import Error
-from dtnb.model.skeleton import Skeleton, Splits, Stop, spans
-from dtnb.model.sums import Sums
+from dtnb.model.moments import Moments
+from dtnb.model.tree_arrays import Splits, Stop, TreeArrays, spans
 from dtnb.progress import progress
 
 Decide = Callable[[Frontier, int, np.ndarray], tuple[Splits, np.ndarray]]
@@ -18,7 +18,7 @@ UNLIMITED = 2**30
 MOST_BYTES = 2**30  # of a tree's arrays, in which every node has room for the widest split
 
 
-def grow(frontier: Frontier, decide: Decide, old: Skeleton | None, levels: np.ndarray) -> Skeleton:
+def grow(frontier: Frontier, decide: Decide, old: TreeArrays | None, levels: np.ndarray) -> TreeArrays:
     """Grow from the root, keeping the splits of `old`. Its leaves may grow `levels[position]` deeper."""
     rows: list[tuple[Splits, np.ndarray, np.ndarray]] = []
     known, left = np.zeros(1 if old else 0, np.int64), levels[:1].copy()
@@ -44,7 +44,9 @@ def grow(frontier: Frontier, decide: Decide, old: Skeleton | None, levels: np.nd
             raise _too_large(nodes)
         frontier, left = frontier.descend(splits), np.repeat(left - 1, splits.arity)
     tables, moments, stops = zip(*rows, strict=True)
-    return Skeleton(Splits.stack(tables), Sums(np.concatenate(moments), frontier.sums.centre), np.concatenate(stops))
+    return TreeArrays(
+        Splits.stack(tables), Moments(np.concatenate(moments), frontier.sums.centre), np.concatenate(stops)
+    )
 
 
 def _too_large(nodes: int) -> Error:
@@ -54,19 +56,19 @@ def _too_large(nodes: int) -> Error:
     )
 
 
-def recount(frontier: Frontier, skeleton: Skeleton) -> Sums:
+def recount(frontier: Frontier, arrays: TreeArrays) -> Moments:
     """The totals that other cases give each node of a finished tree."""
     moments = [frontier.sums.moments]
-    for level, below in pairwise(skeleton.levels):
-        frontier = frontier.descend(Splits(*(field[level] for field in skeleton.splits)), skeleton.shares[below])
+    for level, below in pairwise(arrays.levels):
+        frontier = frontier.descend(Splits(*(field[level] for field in arrays.splits)), arrays.shares[below])
         moments.append(frontier.sums.moments)
-    return Sums(np.concatenate(moments), frontier.sums.centre)
+    return Moments(np.concatenate(moments), frontier.sums.centre)
 
 
-def reach(frontier: Frontier, skeleton: Skeleton, position: int) -> Frontier:
+def reach(frontier: Frontier, arrays: TreeArrays, position: int) -> Frontier:
     """One node of a finished tree with its cases, as a frontier of its own."""
-    for parent, child in pairwise(skeleton.lineage(position)):
-        first, arity = skeleton.first[parent], skeleton.splits.arity[parent]
-        children = frontier.descend(skeleton.splits.take([parent]), skeleton.shares[first : first + arity])
+    for parent, child in pairwise(arrays.lineage(position)):
+        first, arity = arrays.first[parent], arrays.splits.arity[parent]
+        children = frontier.descend(arrays.splits.take([parent]), arrays.shares[first : first + arity])
         frontier = children.alone(int(child - first))
     return frontier

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from dtnb.draw.words import Words
 from dtnb.errors import Error, check_number, spellchecked
 from dtnb.explorer.form import Form
 from dtnb.explorer.script import Edit, Path
@@ -15,6 +14,7 @@ from dtnb.explorer.workbench import Workbench
 from dtnb.model import NodeName
 from dtnb.survey import Survey, read
 from dtnb.survey.variable import as_code
+from dtnb.text.words import Words
 from dtnb.tree import Tree
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Self
 
-from dtnb.draw.words import Words
 from dtnb.errors import Error
 from dtnb.explorer.profiles import Profile
 from dtnb.model import Split
+from dtnb.text.words import Words
 
 
 @dataclass(frozen=True, eq=False)

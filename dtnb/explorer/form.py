@@ -7,10 +7,10 @@ from dtnb.api.cart import cart
 from dtnb.api.chaid import chaid
 from dtnb.api.entropy import c45, c50, id3, rc45
 from dtnb.api.sliq import sliq
-from dtnb.draw.words import Words
 from dtnb.errors import Error
 from dtnb.explorer.source import call, literal
 from dtnb.survey import Survey
+from dtnb.text.words import Words
 from dtnb.tree import Tree
 
 GROWERS: dict[str, Any] = {grow.__name__: grow for grow in (cart, chaid, c50, c45, rc45, id3, sliq)}

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from dtnb.analysis.rivals import rivals
-from dtnb.draw.words import Words
+from dtnb.analysis.competitors import competitors
 from dtnb.errors import Error, unknown
 from dtnb.explorer.draft import Draft
 from dtnb.explorer.profiles import profiles
 from dtnb.explorer.script import Edit, Path
 from dtnb.model import Node, Stop
+from dtnb.text.words import Words
 from dtnb.tree import Tree
 
 CHARTED = 60  # candidates that get a chart before they are clicked
@@ -24,9 +24,9 @@ class Inspection:
         self.tree, self.path, self.node, self.say = tree, path, tree.model.node(path), say
         if not self.node.sums.n:
             raise Error(say("No training case is in node {node}, so there is nothing to split.", node=self.node.id))
-        self.rivals, _ = rivals(tree.fit, self.node)
-        ranked = [rival.variable.name for rival in self.rivals]
-        best = next((rival.variable.name for rival in self.rivals if rival.is_best), ranked[0])
+        self.competitors, _ = competitors(tree.fit, self.node)
+        ranked = [competitor.variable.name for competitor in self.competitors]
+        best = next((competitor.variable.name for competitor in self.competitors if competitor.is_best), ranked[0])
         self.in_use = self.node.split.variable.name if self.node.split else None
         self.profiles = profiles(tree.fit, self.node, {*ranked[:CHARTED], self.in_use or best})
         self.trying = Attempt(self, self.in_use or best)
@@ -35,13 +35,13 @@ class Inspection:
     def stem(self) -> Tree:
         """The tree less all that is off the node's path, on which a split is tried at no cost for the rest."""
         model = self.tree.model
-        is_tip = np.ones(len(model.skeleton), bool)
+        is_tip = np.ones(len(model.arrays), bool)
         is_tip[[node.position for node in self.node.lineage[:-1]]] = False
-        return Tree(replace(self.tree.fit, model=model.reshaped(model.skeleton.cut(is_tip, Stop.COLLAPSED))))
+        return Tree(replace(self.tree.fit, model=model.reshaped(model.arrays.cut(is_tip, Stop.COLLAPSED))))
 
     def consider(self, name: str) -> None:
         """Try the split that is in use on a predictor, or else the method's best on it."""
-        if name not in (names := [rival.variable.name for rival in self.rivals]):
+        if name not in (names := [competitor.variable.name for competitor in self.competitors]):
             raise unknown("predictor", name, names)
         if name not in self.profiles:
             self.profiles |= profiles(self.tree.fit, self.node, [name])

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from dtnb.engine.grower import reach
-from dtnb.engine.tallies import Tallies
+from dtnb.engine.histograms import Histograms
 from dtnb.methods.fit import Fit
-from dtnb.model import Node, Sums
+from dtnb.model import Moments, Node
 from dtnb.model.cells import MISSING
 from dtnb.survey import Variable
 
@@ -27,7 +27,7 @@ class Profile:
     """Each answer's position among the levels, or each band's largest value."""
     edges: np.ndarray
     """For a scale, a round number between each band and the next."""
-    sums: Sums
+    sums: Moments
     """Of each answer or band, and then of the missing if there are any."""
 
     @property
@@ -64,7 +64,7 @@ class Profile:
                 lasts.append(band)
                 held = 0
         ends = np.array(lasts, int)
-        sums = Sums(_joined(self.sums.moments, ends, len(sizes)), self.sums.centre)
+        sums = Moments(_joined(self.sums.moments, ends, len(sizes)), self.sums.centre)
         return replace(self, tops=self.tops[[*lasts, -1]], edges=self.edges[ends], sums=sums)
 
 
@@ -77,24 +77,26 @@ def profiles(fit: Fit, node: Node, names: Collection[str]) -> dict[str, Profile]
     """
     found, centre = {}, node.sums.centre
 
-    def read(tallies: Tallies) -> None:
-        for column, predictor in enumerate(tallies.predictors):
+    def read(histograms: Histograms) -> None:
+        for column, predictor in enumerate(histograms.predictors):
             if (variable := fit.model.predictors[predictor]).name in names:
-                lines = slice(tallies.start[column, 0], tallies.end[column, 0])
-                found[variable.name] = _profile(variable, tallies.value[lines], Sums(tallies.sums[lines], centre))
+                lines = slice(histograms.start[column, 0], histograms.end[column, 0])
+                found[variable.name] = _profile(
+                    variable, histograms.value[lines], Moments(histograms.sums[lines], centre)
+                )
 
-    reach(fit.method.sample.root, fit.model.skeleton, node.position).scan(read, planes=3, powers=3)
+    reach(fit.method.sample.root, fit.model.arrays, node.position).scan(read, planes=3, powers=3)
     return found
 
 
-def _profile(variable: Variable, values: np.ndarray, sums: Sums) -> Profile:
+def _profile(variable: Variable, values: np.ndarray, sums: Moments) -> Profile:
     tops, edges, moments = values[: np.searchsorted(values, MISSING)], np.empty(0), sums.moments
     if variable.is_scale and len(tops) > 1:
         edges = _edges(tops, sums.n[: len(tops)])
         lasts, first = np.unique(np.searchsorted(tops, edges, side="right") - 1, return_index=True)
         tops, edges, moments = tops[[*lasts, -1]], edges[first], _joined(moments, lasts, len(tops))
     planes = np.broadcast_to(moments, (len(moments), 3, moments.shape[2]))  # without weights there is only one
-    return Profile(variable, tops.copy(), edges, Sums(planes.copy(), sums.centre))
+    return Profile(variable, tops.copy(), edges, Moments(planes.copy(), sums.centre))
 
 
 def _edges(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from dtnb.editing.edits import pruning_of
 from dtnb.explorer.source import call, literal
-from dtnb.methods.editing import pruning_of
 from dtnb.model import Node
 from dtnb.tree import Tree
 
@@ -135,8 +135,8 @@ def same_shape(one: Tree, other: Tree) -> bool:
     """Whether two trees of the same cases have the same splits, whatever their ids and names."""
     ours, theirs = one.model, other.model
     return (
-        np.array_equal(ours.skeleton.splits.arity, theirs.skeleton.splits.arity)
-        and np.allclose(ours.skeleton.sums.n, theirs.skeleton.sums.n)
+        np.array_equal(ours.arrays.splits.arity, theirs.arrays.splits.arity)
+        and np.allclose(ours.arrays.sums.n, theirs.arrays.sums.n)
         and all(a.split == b.split for a, b in zip(ours.nodes, theirs.nodes, strict=True))
     )
 

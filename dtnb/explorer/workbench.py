@@ -3,12 +3,12 @@
 from typing import Any
 
 from dtnb.analysis.rates import focus_of
-from dtnb.draw import phrases
-from dtnb.draw.words import Words
+from dtnb.display import phrases
 from dtnb.errors import Error
 from dtnb.explorer.inspection import Inspection
 from dtnb.explorer.script import Edit, Path, Script, nearest
-from dtnb.model import Node, NodeName, Sums
+from dtnb.model import Moments, Node, NodeName
+from dtnb.text.words import Words
 from dtnb.tree import Tree
 
 
@@ -31,7 +31,7 @@ class Workbench:
         self.is_unfolded = False
         self.on_test = test is not None
         self._inspection: Inspection | None = None
-        self._tested: tuple[Tree, Sums] | None = None
+        self._tested: tuple[Tree, Moments] | None = None
         self._is_sliding = False
         self.test_sums()  # test data that does not fit is refused now
 
@@ -58,7 +58,7 @@ class Workbench:
             self._inspection = known = Inspection(tree, self.path, self.say)
         return known
 
-    def test_sums(self) -> Sums | None:
+    def test_sums(self) -> Moments | None:
         """The totals of the test data by position, if it is being shown."""
         if not self.on_test:
             return None
@@ -78,7 +78,7 @@ class Workbench:
         if way in ("parent", "child"):
             self.select(((node.parent or node) if way == "parent" else (*node.children, node)[0]).id)
         else:
-            level = model.skeleton.levels[node.depth]
+            level = model.arrays.levels[node.depth]
             position = min(max(node.position + (1 if way == "next" else -1), level.start), level.stop - 1)
             self.select(int(model.ids[position]))
 

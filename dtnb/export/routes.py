@@ -8,7 +8,7 @@ from math import inf
 
 from dtnb.errors import Error
 from dtnb.model import Model, Node, Test
-from dtnb.model.skeleton import UNPLACED
+from dtnb.model.tree_arrays import UNPLACED
 from dtnb.survey import Code, Variable
 from dtnb.survey.matching import loosely
 

@@ -11,10 +11,9 @@ import pandas as pd
 
 from dtnb.analysis.drift import drift, unplaced_answers
 from dtnb.analysis.rates import focus_of
-from dtnb.draw import phrases
-from dtnb.draw.tables import Table
-from dtnb.draw.tables.drift import answers_table, drift_table
-from dtnb.draw.words import Words
+from dtnb.display import phrases
+from dtnb.display.tables import Table
+from dtnb.display.tables.drift import answers_table, drift_table
 from dtnb.engine.intake import weighted_like
 from dtnb.errors import spellchecked
 from dtnb.export.routes import segment_labels
@@ -22,6 +21,7 @@ from dtnb.files import PathLike
 from dtnb.model import Model, predicting
 from dtnb.survey import Survey, Variable
 from dtnb.survey.column import Column
+from dtnb.text.words import Words
 
 
 class Score:
@@ -34,7 +34,7 @@ class Score:
 
     def __init__(self, model: Model, data: Any, weight: Any, frequency: Any, focus: object, lang: str) -> None:
         self._model, self._focus, self._say = model, focus_of(model, focus), Words(lang)
-        self._wave = weighted_like(data, model.origin.weight, model.origin.frequency).weighted(weight, frequency)
+        self._wave = weighted_like(data, model.info.weight, model.info.frequency).weighted(weight, frequency)
         self._arrived = predicting.arrivals(model, self._wave)
         self._segments = model.ids[predicting.leaf_positions(self._arrived, len(self._wave))]
         self._drift = drift(model, self._wave, self._arrived, self._focus)

@@ -10,7 +10,7 @@ from dtnb.errors import Error
 from dtnb.export.routes import Among, Between, Check, Field, Fork, fields_of, folded, forks_of, segment_labels
 from dtnb.model import Model
 from dtnb.survey import Code
-from dtnb.survey.saving_spss import ANSWER_BYTES, LABEL_BYTES, spss_names
+from dtnb.survey.io.saving_spss import ANSWER_BYTES, LABEL_BYTES, spss_names
 
 WIDTH = 100  # bytes; a longer word has a line to itself, which stays under SPSS's 251
 PIECE = 50  # characters of a string between its quotes

@@ -1,1 +1,1 @@
-"""The algorithms. Each chooses splits from tallies and prunes the result; the engine does the rest."""
+"""The algorithms. Each chooses splits from histograms and prunes the result; the engine does the rest."""

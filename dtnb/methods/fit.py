@@ -5,12 +5,12 @@ from typing import Any
 
 from dtnb.engine.candidates import Candidates
 from dtnb.engine.grower import reach, recount
+from dtnb.engine.interface import Sample
 from dtnb.engine.lazy import is_lazy
-from dtnb.engine.sample import MemorySample
-from dtnb.engine.store import Sample
+from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error
 from dtnb.methods.method import Method
-from dtnb.model import Model, Node, Sums
+from dtnb.model import Model, Moments, Node
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +37,14 @@ class Fit:
             return LazySample.for_model(self.model, data)
         if self.attached is None:
             return MemorySample.for_model(self.model, data)
-        return self.attached.sample.alike(data, self.model.skeleton.used)
+        return self.attached.sample.alike(data, self.model.arrays.used)
 
-    def sums(self, sample: Sample) -> Sums:
+    def sums(self, sample: Sample) -> Moments:
         """The totals that a sample gives each node, by position."""
-        return recount(sample.root, self.model.skeleton)
+        return recount(sample.root, self.model.arrays)
 
     def candidates(self, node: Node, method: Method | None = None) -> Candidates:
         """The best split on each predictor at one node, as candidates for a level of that node alone."""
         method = method or self.method
-        frontier = reach(method.sample.root, self.model.skeleton, node.position)
+        frontier = reach(method.sample.root, self.model.arrays, node.position)
         return method.search(frontier, frontier.sums)

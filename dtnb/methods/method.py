@@ -9,10 +9,10 @@ import numpy as np
 
 from dtnb.engine.candidates import Candidates
 from dtnb.engine.grower import UNLIMITED, grow
-from dtnb.engine.store import Frontier, Sample
+from dtnb.engine.interface import Frontier, Sample
 from dtnb.errors import Error, check_number
-from dtnb.model import Model, Origin, Pruning, Skeleton, Splits, Stakes, Stop, Sums
-from dtnb.model.stakes import Costs, Priors
+from dtnb.model import FitInfo, Model, Moments, PriorsAndCosts, Pruning, Splits, Stop, TreeArrays
+from dtnb.model.priors_and_costs import Costs, Priors
 
 SPLIT = int(Stop.SPLIT)  # NumPy is slow to compare an array with a member of an enum
 SLACK = 1e-6  # fractional cases add up to a whole count only within rounding error
@@ -57,22 +57,22 @@ class Method(ABC):
         """The size limit when the user gives none."""
 
     @abstractmethod
-    def search(self, frontier: Frontier, nodes: Sums) -> Candidates:
+    def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
         """The best split on each predictor, for the nodes of `frontier` that have cases."""
 
     @abstractmethod
-    def choose(self, found: Candidates, nodes: Sums) -> tuple[np.ndarray, np.ndarray]:
+    def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:
         """For each node its best predictor, and `Stop.SPLIT` or the reason not to split on it."""
 
     @abstractmethod
-    def assess(self, children: Sums) -> tuple[float, ...]:
+    def assess(self, children: Moments) -> tuple[float, ...]:
         """The `figures` of a split that was made by hand."""
 
     def figures_of(self, frontier: Frontier, splits: Splits) -> tuple[float, ...]:
         """`assess` a split of one node, for a method that need not know which cases the split could not place."""
         return self.assess(frontier.descend(splits).sums)
 
-    def tolerance(self, nodes: Sums) -> np.ndarray:
+    def tolerance(self, nodes: Moments) -> np.ndarray:
         """For each node, the difference within which the scores of two candidates are tied."""
         return np.full(len(nodes.moments), 1e-9)
 
@@ -80,18 +80,18 @@ class Method(ABC):
         """Settle the route for missing values, if the candidates did not."""
         return splits
 
-    def idle_splits(self, full: Skeleton) -> np.ndarray:
+    def idle_splits(self, full: TreeArrays) -> np.ndarray:
         """The splits that the method takes back once it has grown to the end, even if it does not prune."""
         return np.zeros(len(full), bool)
 
-    def prune_tree(self, full: Skeleton) -> tuple[Skeleton, Pruning | None]:
+    def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, Pruning | None]:
         """The tree to keep, and the sequence that it was chosen from if there is one."""
         return full, None
 
-    def origin(self, full: Skeleton) -> Origin:
+    def info(self, full: TreeArrays) -> FitInfo:
         """The record of this run."""
         sample = self.sample
-        return Origin(
+        return FitInfo(
             self.name,
             self.options,
             self.figures,
@@ -106,9 +106,9 @@ class Method(ABC):
     # What follows from that.
 
     @cached_property
-    def stakes(self) -> Stakes:
+    def priors_and_costs(self) -> PriorsAndCosts:
         """The priors and costs, in the order of the classes."""
-        return Stakes.of(self.sample.target, self.priors, self.costs)
+        return PriorsAndCosts.of(self.sample.target, self.priors, self.costs)
 
     @cached_property
     def least_child(self) -> float:
@@ -144,7 +144,7 @@ class Method(ABC):
         np.copyto(stop, verdict, "unsafe", where=wanted)
         return self.complete(frontier, found.pick(np.where(stop == SPLIT, chosen, -1))), stop
 
-    def _limits(self, nodes: Sums, depth: int, may_grow: np.ndarray) -> np.ndarray:
+    def _limits(self, nodes: Moments, depth: int, may_grow: np.ndarray) -> np.ndarray:
         """Why each node is not even searched. Of several reasons, the last one listed here is given."""
         n, stop = nodes.n, np.zeros(len(may_grow), np.int8)
         stop[~may_grow] = Stop.NOT_GROWN
@@ -156,13 +156,15 @@ class Method(ABC):
         stop[n == 0] = Stop.EMPTY
         return stop
 
-    def full_tree(self, levels: int = UNLIMITED) -> Skeleton:
+    def full_tree(self, levels: int = UNLIMITED) -> TreeArrays:
         """The tree as far as the limits let it grow."""
         return grow(self.sample.root, self.decide, None, np.array([levels]))
 
     def fit(self, grown: bool = True) -> Model:
         """Grow and prune; or, if not `grown`, give the root alone."""
-        sample, stakes = self.sample, self.stakes
+        sample, priors_and_costs = self.sample, self.priors_and_costs
         full = self.full_tree(UNLIMITED if grown else 0)
         kept, pruning = self.prune_tree(full) if len(full) > 1 else (full, None)
-        return Model(sample.target, sample.predictors, kept, np.arange(len(kept)), stakes, self.origin(full), pruning)
+        return Model(
+            sample.target, sample.predictors, kept, np.arange(len(kept)), priors_and_costs, self.info(full), pruning
+        )

@@ -1,26 +1,26 @@
 """What a tree is: its splits and totals, the conditions that they imply, and how a case is routed."""
 
 from dtnb.model.conditions import Condition, Missing
-from dtnb.model.model import Model, NodeName, Origin, Pruning
+from dtnb.model.model import FitInfo, Model, NodeName, Pruning
+from dtnb.model.moments import Moments
 from dtnb.model.node import Node
-from dtnb.model.skeleton import Skeleton, Splits, Stop
+from dtnb.model.priors_and_costs import PriorsAndCosts
 from dtnb.model.split import Split, Test
-from dtnb.model.stakes import Stakes
-from dtnb.model.sums import Sums
+from dtnb.model.tree_arrays import Splits, Stop, TreeArrays
 
 __all__ = [
     "Condition",
+    "FitInfo",
     "Missing",
     "Model",
+    "Moments",
     "Node",
     "NodeName",
-    "Origin",
+    "PriorsAndCosts",
     "Pruning",
-    "Skeleton",
     "Split",
     "Splits",
-    "Stakes",
     "Stop",
-    "Sums",
     "Test",
+    "TreeArrays",
 ]

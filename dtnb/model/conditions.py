@@ -8,8 +8,8 @@ from math import inf
 
 import numpy as np
 
-from dtnb.model.skeleton import UNPLACED
 from dtnb.model.split import Split, Test
+from dtnb.model.tree_arrays import UNPLACED
 from dtnb.survey import Variable
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from dtnb.errors import Error
 from dtnb.model.node import Node
-from dtnb.model.skeleton import Skeleton, Splits, Stop, spans
+from dtnb.model.priors_and_costs import Loss, PriorsAndCosts
 from dtnb.model.split import Split
-from dtnb.model.stakes import Loss, Stakes
+from dtnb.model.tree_arrays import Splits, Stop, TreeArrays, spans
 from dtnb.survey import Code, Variable
 
 NodeName = int | str | Sequence[str]
@@ -20,7 +20,7 @@ NodeName = int | str | Sequence[str]
 
 
 @dataclass(frozen=True)
-class Origin:
+class FitInfo:
     """How a tree was grown, and what its reader should be told about the data."""
 
     method: str
@@ -50,7 +50,7 @@ class Origin:
 class Pruning:
     """The weakest-link sequence of a full tree, from the root alone upwards, and the step that was chosen."""
 
-    full: Skeleton
+    full: TreeArrays
     critical: np.ndarray
     """For each node of `full`, the alpha from which it is no longer split."""
     loss: Loss
@@ -64,7 +64,7 @@ class Pruning:
     se: np.ndarray
     chosen: int
 
-    def subtree(self, step: int) -> Skeleton:
+    def subtree(self, step: int) -> TreeArrays:
         """The tree at one step."""
         return self.full.cut(self.critical <= self.alpha[step], Stop.PRUNED)
 
@@ -76,11 +76,11 @@ class Model:
     target: Variable
     """Its levels are the classes."""
     predictors: tuple[Variable, ...]
-    skeleton: Skeleton
+    arrays: TreeArrays
     ids: np.ndarray
     """The id of the node at each position."""
-    stakes: Stakes
-    origin: Origin
+    priors_and_costs: PriorsAndCosts
+    info: FitInfo
     pruning: Pruning | None = None
     names: Mapping[int, str] = field(default_factory=dict)
     edited: bool = False
@@ -107,12 +107,12 @@ class Model:
     @cached_property
     def forecasts(self) -> np.ndarray:
         """By position, the mean or the class shares that a node predicts. An empty one takes its parent's."""
-        return forecasts_of(self.skeleton, self.stakes)
+        return forecasts_of(self.arrays, self.priors_and_costs)
 
     @cached_property
     def predictions(self) -> np.ndarray:
         """By position, the mean or the position of the predicted class."""
-        return self.forecasts if self.target.is_scale else self.stakes.decide(self.forecasts)
+        return self.forecasts if self.target.is_scale else self.priors_and_costs.decide(self.forecasts)
 
     def node(self, name: NodeName) -> Node:
         """Find a node, or say why there is none."""
@@ -120,7 +120,7 @@ class Model:
             if not len(found := np.flatnonzero(self.ids == name)):
                 raise Error(f"There is no node {name} in this tree. tree.nodes lists those that there are.")
             node = self.root
-            for position in self.skeleton.lineage(int(found[0]))[1:]:
+            for position in self.arrays.lineage(int(found[0]))[1:]:
                 node = node.children[position - node.children[0].position]
             return node
         if isinstance(name, str):
@@ -146,25 +146,25 @@ class Model:
             (self.target, self.names) == (other.target, other.names)
             and np.array_equal(self.ids, other.ids)
             and all(ours.split == theirs.split for ours, theirs in zip(self.nodes, other.nodes, strict=True))
-            and np.allclose(self.skeleton.sums.weight, other.skeleton.sums.weight, atol=0)
+            and np.allclose(self.arrays.sums.weight, other.arrays.sums.weight, atol=0)
             and np.allclose(self.forecasts, other.forecasts)
             and np.allclose(self.predictions, other.predictions)
         )
 
-    def reshaped(self, skeleton: Skeleton, pruning: Pruning | None = None) -> "Model":
+    def reshaped(self, arrays: TreeArrays, pruning: Pruning | None = None) -> "Model":
         """The model after an edit. Nodes that stay keep their ids and names; new ones are numbered on."""
-        ids, old = np.full(len(skeleton), -1), self.skeleton
-        both = Splits.stack([old.splits, skeleton.splits])
+        ids, old = np.full(len(arrays), -1), self.arrays
+        both = Splits.stack([old.splits, arrays.splits])
         was = now = np.array([0])  # the positions, at one depth, of the nodes that stay
         while len(was):
             ids[now] = self.ids[was]
             arity = both.arity[was] * self._are_same(both, was, len(old) + now)
-            was, now = spans(old.first[was], arity), spans(skeleton.first[now], arity)
+            was, now = spans(old.first[was], arity), spans(arrays.first[now], arity)
         fresh = ids < 0
         ids[fresh] = ids.max() + 1 + np.arange(fresh.sum())
         kept = set(ids[~fresh].tolist())
         names = {node: name for node, name in self.names.items() if node in kept}
-        return replace(self, skeleton=skeleton, ids=ids, names=names, pruning=pruning, edited=True)
+        return replace(self, arrays=arrays, ids=ids, names=names, pruning=pruning, edited=True)
 
     def _are_same(self, splits: Splits, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Whether two lists of rows hold the same splits. Only rows that differ somewhere need to be read."""
@@ -176,8 +176,8 @@ class Model:
         return same
 
 
-def forecasts_of(skeleton: Skeleton, stakes: Stakes) -> np.ndarray:
+def forecasts_of(arrays: TreeArrays, priors_and_costs: PriorsAndCosts) -> np.ndarray:
     """The mean or the class shares that each node predicts. An empty node takes its parent's."""
-    forecasts = stakes.forecasts(skeleton.sums)
-    occupied = np.where(skeleton.sums.n > 0, np.arange(len(skeleton)), 0)
-    return forecasts if occupied[1:].all() else forecasts[skeleton.inherit(occupied, np.maximum)]
+    forecasts = priors_and_costs.forecasts(arrays.sums)
+    occupied = np.where(arrays.sums.n > 0, np.arange(len(arrays)), 0)
+    return forecasts if occupied[1:].all() else forecasts[arrays.inherit(occupied, np.maximum)]

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dtnb.model.conditions import Condition
-from dtnb.model.skeleton import Stop
+from dtnb.model.moments import Moments
 from dtnb.model.split import Split
-from dtnb.model.sums import Sums
+from dtnb.model.tree_arrays import Stop
 
 if TYPE_CHECKING:
     from dtnb.model.model import Model
@@ -38,17 +38,17 @@ class Node:
     @property
     def is_leaf(self) -> bool:
         """Whether it has no children."""
-        return bool(self.model.skeleton.is_leaf[self.position])
+        return bool(self.model.arrays.is_leaf[self.position])
 
     @property
     def stopped(self) -> Stop:
         """Why it is a leaf."""
-        return Stop(self.model.skeleton.stop[self.position])
+        return Stop(self.model.arrays.stop[self.position])
 
     @property
-    def sums(self) -> Sums:
+    def sums(self) -> Moments:
         """The totals of its training cases."""
-        return self.model.skeleton.sums[self.position]
+        return self.model.arrays.sums[self.position]
 
     @cached_property
     def split(self) -> Split | None:
@@ -56,13 +56,13 @@ class Node:
         if self.is_leaf:
             return None
         model = self.model
-        return Split.unpack(model.skeleton.splits, self.position, model.predictors, model.origin.figures)
+        return Split.unpack(model.arrays.splits, self.position, model.predictors, model.info.figures)
 
     @cached_property
     def children(self) -> tuple["Node", ...]:
         """In the order of the split's branches."""
-        skeleton = self.model.skeleton
-        first, arity = int(skeleton.first[self.position]), int(skeleton.splits.arity[self.position])
+        arrays = self.model.arrays
+        first, arity = int(arrays.first[self.position]), int(arrays.splits.arity[self.position])
         return tuple(Node(self.model, first + branch, self, self.depth + 1) for branch in range(arity))
 
     @cached_property

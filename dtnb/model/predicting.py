@@ -15,12 +15,12 @@ BLOCK_BYTES = 2_500_000  # of rows that are packed and routed while they are in 
 
 def arrivals(model: Model, survey: Survey) -> Arrivals:
     """Where each row ends. Columns are found by name, and only those that the tree reads are needed."""
-    values = {used: survey.match(model.predictors[used]).values for used in model.skeleton.used}
+    values = {used: survey.match(model.predictors[used]).values for used in model.arrays.used}
     step = 1 + BLOCK_BYTES // sum((column.itemsize for column in values.values()), 1)
 
     def route_block(top: int) -> Arrivals:
         block = {used: column[top : top + step] for used, column in values.items()}
-        row, position, share = route(model.skeleton, Cells.of(model.predictors, block, min(step, len(survey) - top)))
+        row, position, share = route(model.arrays, Cells.of(model.predictors, block, min(step, len(survey) - top)))
         return Arrivals(top + row, position, share)
 
     blocks = each(route_block, range(0, max(len(survey), 1), step), len(survey) * len(values))
@@ -42,7 +42,7 @@ def predictions(model: Model, arrived: Arrivals, rows: int) -> np.ndarray:
     if _whole(arrived, rows):
         return model.predictions[arrived.position]
     blended = forecasts(model, arrived, rows)
-    return blended if model.target.is_scale else model.stakes.decide(blended)
+    return blended if model.target.is_scale else model.priors_and_costs.decide(blended)
 
 
 def leaf_positions(arrived: Arrivals, rows: int) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from dtnb.compiled import inlined, kernel, unsigned
 from dtnb.model.cells import MISSING, Cells, value_at
-from dtnb.model.skeleton import SHARED, UNPLACED, Skeleton, Splits, spans
+from dtnb.model.tree_arrays import SHARED, UNPLACED, Splits, TreeArrays, spans
 
 
 @inlined
@@ -57,13 +57,13 @@ class Arrivals(NamedTuple):
     share: np.ndarray
 
 
-def route(skeleton: Skeleton, cells: Cells) -> Arrivals:
+def route(arrays: TreeArrays, cells: Cells) -> Arrivals:
     """Send every row down the tree. The arrivals are in the order of the rows."""
-    n, splits = len(cells.narrow), skeleton.splits
+    n, splits = len(cells.narrow), arrays.splits
     moving, arrived = Arrivals(np.arange(n), np.zeros(n, np.int64), np.ones(n)), list[Arrivals]()
     while True:
-        _walk(splits, skeleton.first, cells, moving.row, moving.position)
-        stuck = ~skeleton.is_leaf[moving.position]
+        _walk(splits, arrays.first, cells, moving.row, moving.position)
+        stuck = ~arrays.is_leaf[moving.position]
         if not arrived and not stuck.any():
             return moving
         arrived.append(Arrivals(*(field[~stuck] for field in moving)))
@@ -73,8 +73,8 @@ def route(skeleton: Skeleton, cells: Cells) -> Arrivals:
             return Arrivals(*(field[order] for field in fields))
         row, position, share = (field[stuck] for field in moving)
         arity = splits.arity[position]
-        child = spans(skeleton.first[position], arity)
-        parts = Arrivals(np.repeat(row, arity), child, np.repeat(share, arity) * skeleton.shares[child])
+        child = spans(arrays.first[position], arity)
+        parts = Arrivals(np.repeat(row, arity), child, np.repeat(share, arity) * arrays.shares[child])
         moving = Arrivals(*(field[parts.share > 0] for field in parts))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dtnb.model.skeleton import SHARED, Splits
+from dtnb.model.tree_arrays import SHARED, Splits
 from dtnb.survey import Variable
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from dtnb.files import PathLike
-from dtnb.survey import screening
 from dtnb.survey.column import Column
+from dtnb.survey.infer import screening
+from dtnb.survey.infer.wording import fold
 from dtnb.survey.variable import Code, Variable, natural
-from dtnb.survey.wording import fold
 
 if TYPE_CHECKING:
     from dtnb.survey.survey import Survey
@@ -24,7 +24,7 @@ SENTINELS = (-9999, -999, -99, -9, 9, 98, 99, 998, 999, 9998, 9999, 99999, 99999
 
 
 @dataclass(frozen=True)
-class Entry:
+class CodebookRow:
     """What the codebook says of one variable. Counts are rows, unweighted."""
 
     variable: Variable
@@ -82,7 +82,7 @@ class Codebook:
 
     def save(self, path: PathLike) -> None:
         """Write an .xlsx or .csv file to edit in a spreadsheet and give to `dtnb.read(..., codebook=)`."""
-        from dtnb.survey.codebook_file import save_codebook
+        from dtnb.survey.io.codebook_file import save_codebook
 
         save_codebook([self._survey.column(entry.variable.name) for entry in self.entries], path)
 
@@ -114,20 +114,20 @@ class Codebook:
         return self._survey.facts + [f"{aside:,} set aside"] * bool(aside) + shown
 
 
-def _searchable(entry: Entry) -> str:
+def _searchable(entry: CodebookRow) -> str:
     variable = entry.variable
     aside = f"set aside {variable.set_aside}" * bool(variable.set_aside)
     return fold(" ".join([variable.name, variable.label, variable.group, aside, *entry.answers, *entry.notes]))
 
 
-def _entry(column: Column, role: str) -> Entry:
+def _entry(column: Column, role: str) -> CodebookRow:
     variable = column.variable
     counted = column.counts if variable.missing or variable.missing_ranges or not variable.is_scale else {}
     off_scale = sorted(filter(variable.is_missing, counted), key=natural)
     non_answers = {_shown(variable, code): counted[code] for code in off_scale}
     empty = int(pd.isna(column.codes).sum())
     valid = len(column.codes) - empty - sum(non_answers.values())
-    entry = partial(Entry, variable, role, valid, empty, non_answers)
+    entry = partial(CodebookRow, variable, role, valid, empty, non_answers)
     if variable.set_aside in (*PERSONAL, screening.MIXED, screening.TIME) or column.is_unlisted:
         return entry({}, f"{pd.Series(column.codes).nunique():,} different", [], variable.notes)
     if variable.is_scale:

@@ -8,10 +8,10 @@ import numpy as np
 
 from dtnb.errors import Error, check_choice, unknown
 from dtnb.survey.column import Column, in_order
+from dtnb.survey.infer.wording import listed, non_answers
 from dtnb.survey.limits import MOST_LEVELS
 from dtnb.survey.matching import Match
 from dtnb.survey.variable import Code, Variable, as_code
-from dtnb.survey.wording import listed, non_answers
 
 DECLARED = "Measure declared."
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from dtnb.errors import Error
 from dtnb.survey.column import Column
+from dtnb.survey.infer.wording import gist, is_no_number, is_non_answer, listed, spelling
 from dtnb.survey.variable import Code, Variable
-from dtnb.survey.wording import gist, is_no_number, is_non_answer, listed, spelling
 
 MISSING, SHARED = -1, -2
 

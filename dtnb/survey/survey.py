@@ -9,13 +9,14 @@ import pandas as pd
 
 from dtnb.errors import Error, check_number, spellchecked, unknown
 from dtnb.files import PathLike
-from dtnb.survey import screening, weighting
+from dtnb.survey import weighting
 from dtnb.survey.column import Column
 from dtnb.survey.declaring import DECLARED, declared
 from dtnb.survey.frames import as_frame, as_rows, assigned, columns_of, renamed
-from dtnb.survey.inference import as_labelled
+from dtnb.survey.infer import screening
+from dtnb.survey.infer.columns import as_labelled
+from dtnb.survey.infer.multiple import stand_in
 from dtnb.survey.matching import Match
-from dtnb.survey.multiple import stand_in
 from dtnb.survey.variable import Variable
 
 if TYPE_CHECKING:
@@ -199,7 +200,7 @@ class Survey:
         >>> dtnb.read("ages.sav")
         <Survey: 2 rows, 1 variable>
         """
-        from dtnb.survey.saving import save
+        from dtnb.survey.io.saving import save
 
         save(self, path, labels)
 

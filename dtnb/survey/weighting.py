@@ -9,7 +9,7 @@ import pandas as pd
 
 from dtnb.errors import Error, unknown
 from dtnb.survey.column import Column
-from dtnb.survey.dealing import Deck
+from dtnb.survey.resampling import Resampler
 
 Columns = Mapping[str, Column]
 
@@ -84,7 +84,7 @@ class Weighting:
         for name in sorted(columns.keys() - {self.frequency}):
             cells = pd.Series(weight).rank(method="dense") if name == self.weight else _canonical(columns[name])
             keys = keys * np.uint64(1_000_003) ^ pd.util.hash_pandas_object(cells, index=False).to_numpy()
-        held = Deck([keys], cases).holdout(share, seed)
+        held = Resampler([keys], cases).holdout(share, seed)
         return cases.astype(np.int64) - held, held
 
 

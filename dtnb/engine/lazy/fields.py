@@ -7,15 +7,15 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from dtnb.engine.lazy.census import Census
-from dtnb.engine.lazy.table import Table
+from dtnb.engine.lazy.column_stats import ColumnStats
+from dtnb.engine.lazy.table import LazyTable
 from dtnb.model.cells import MISSING
 from dtnb.survey import Match, Variable
 from dtnb.survey.limits import MOST_LEVELS
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class LazyColumn:
     """A scale is read as its number. Answers stay as the engine holds them, and are looked up here."""
 
     read: nw.Expr
@@ -23,18 +23,18 @@ class Field:
     """For each value that the engine may give, its place in the levels or -1. None for a scale."""
 
     @classmethod
-    def of(cls, census: Census, variable: Variable) -> "Field":
+    def of(cls, stats: ColumnStats, variable: Variable) -> "LazyColumn":
         """Match the column's distinct values with the variable, by the rules that hold in memory."""
-        name, read = variable.name, census.table.read(variable.name)
-        if variable.is_scale and census.table.is_numeric(name):
+        name, read = variable.name, stats.table.read(variable.name)
+        if variable.is_scale and stats.table.is_numeric(name):
             return cls(_without_non_answers(read, variable))
-        found = census.answers(name)
-        matched = pd.Series(Match(census.column(name, found), variable).values, found)
+        found = stats.answers(name)
+        matched = pd.Series(Match(stats.column(name, found), variable).values, found)
         if variable.is_scale:
             numbers = matched.dropna()
             lookup = read.replace_strict(numbers.to_dict(), default=np.nan, return_dtype=nw.Float64)
             return cls(nw.when(read.is_in(numbers.index.tolist())).then(lookup))
-        return cls(read, pd.concat([matched, _absent(census.table, variable, matched)]))
+        return cls(read, pd.concat([matched, _absent(stats.table, variable, matched)]))
 
     def decode(self, values: pd.Series) -> np.ndarray:
         """What the engine gave, as numbers or levels' positions, with MISSING for the rest."""
@@ -59,10 +59,10 @@ class Field:
         return column.is_in(values) if values else nw.lit(False)
 
 
-def census_for(table: Table, variables: Sequence[Variable]) -> Census:
+def stats_for(table: LazyTable, variables: Sequence[Variable]) -> ColumnStats:
     """The counts that matching these variables needs: none for a scale that is held as numbers."""
     names = [v.name for v in variables if not (table.is_numeric(v.name) and v.is_scale)]
-    return Census(table, names, most_numbers=MOST_LEVELS)
+    return ColumnStats(table, names, most_numbers=MOST_LEVELS)
 
 
 def _without_non_answers(number: nw.Expr, variable: Variable) -> nw.Expr:
@@ -71,7 +71,7 @@ def _without_non_answers(number: nw.Expr, variable: Variable) -> nw.Expr:
     return nw.when(*valid).then(number) if valid else number
 
 
-def _absent(table: Table, variable: Variable, matched: pd.Series) -> pd.Series:
+def _absent(table: LazyTable, variable: Variable, matched: pd.Series) -> pd.Series:
     """The levels that no row holds now, since a lazy result may be run on later rows."""
     if table.is_numeric(variable.name):
         spelt = {float(code): at for at, code in enumerate(variable.levels) if not isinstance(code, str)}

@@ -9,14 +9,14 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from dtnb.engine.entries import settle
+from dtnb.engine.histograms import Histograms
 from dtnb.engine.lazy.routes import NOWHERE, Routes
 from dtnb.engine.lazy.table import batches, by_type, fetch, stacked
-from dtnb.engine.tallies import Tallies
+from dtnb.engine.memory.node_rows import settle
 from dtnb.errors import Error
 from dtnb.model.cells import MISSING
-from dtnb.model.skeleton import SHARED, Splits, spans
-from dtnb.model.sums import POWERS, WEIGHT, Sums
+from dtnb.model.moments import POWERS, WEIGHT, Moments
+from dtnb.model.tree_arrays import SHARED, Splits, spans
 
 if TYPE_CHECKING:
     from dtnb.engine.lazy.sample import LazySample
@@ -39,14 +39,14 @@ class LazyFrontier:
         return self.ends.shape[1] if self.by_side else len(self.sample.target.levels)
 
     @cached_property
-    def sums(self) -> Sums:
+    def sums(self) -> Moments:
         centre = None if self.by_side else self.sample.centre
         if self.known is not None:
-            return Sums(self.known, centre)
+            return Moments(self.known, centre)
         planes = 3 if self.sample.weight else 1
         found = self._totals(self._routed(()), [], planes, POWERS)
         moments = self._added(found, found["node"].to_numpy(), len(self.ends), planes, POWERS)
-        return Sums(moments.repeat(3 // planes, axis=1), centre)
+        return Moments(moments.repeat(3 // planes, axis=1), centre)
 
     def only(self, wanted: np.ndarray) -> "LazyFrontier":
         known = None if self.known is None else self.known * wanted[:, None, None]
@@ -55,7 +55,7 @@ class LazyFrontier:
     def alone(self, node: int) -> "LazyFrontier":
         return replace(self, ends=self.ends[[node]], known=None if self.known is None else self.known[[node]])
 
-    def scan(self, read: Callable[[Tallies], object], planes: int = 2, powers: int = 2) -> None:
+    def scan(self, read: Callable[[Histograms], object], planes: int = 2, powers: int = 2) -> None:
         sample, planes = self.sample, planes if self.sample.weight else 1
         for batch in batches(list(sample.fields)):
             routed, predictors = self._routed(batch), {f"t{predictor}": predictor for predictor in batch}
@@ -92,7 +92,7 @@ class LazyFrontier:
         """Settle the defaults and `met_missing` in place, and give the children's moments."""
         fan = self._fanned(splits)
         sums = replace(fan, ends=fan.ends.reshape(-1, 1)).sums
-        sums = Sums(sums.moments.reshape(*fan.ends.shape, *sums.moments.shape[1:]), sums.centre)
+        sums = Moments(sums.moments.reshape(*fan.ends.shape, *sums.moments.shape[1:]), sums.centre)
         if not np.allclose(sums.n.sum(axis=1), self.sums.n * (splits.arity > 0), rtol=1e-12):
             raise Error(
                 "The lazy frame gave other rows when it was run again, as a random sample, a stream or a changing "
@@ -128,7 +128,7 @@ class LazyFrontier:
             np.add.at(sums, (line, plane, feature), found[f"sum{plane}_{power}"].to_numpy(float))
         return sums
 
-    def _tallies(self, predictor: int, found: pd.DataFrame, planes: int, powers: int) -> Tallies:
+    def _tallies(self, predictor: int, found: pd.DataFrame, planes: int, powers: int) -> Histograms:
         values, rank = np.unique(self.sample.fields[predictor].decode(found["value"]), return_inverse=True)
         cells, line = np.unique(found["node"].to_numpy() * len(values) + rank, return_inverse=True)
         node, rank = np.divmod(cells, max(len(values), 1))
@@ -136,7 +136,7 @@ class LazyFrontier:
         if predictor in self.sample.rough and predictor not in self.sample.edges:
             node, value, sums = _with_floors(self.sample.rough[predictor], node, value, sums)
         bounds = np.searchsorted(node, np.arange(len(self.ends) + 1))[None]
-        return Tallies(np.array([predictor]), bounds[:, :-1].copy(), bounds[:, 1:].copy(), value, sums)
+        return Histograms(np.array([predictor]), bounds[:, :-1].copy(), bounds[:, 1:].copy(), value, sums)
 
 
 SHARING = (

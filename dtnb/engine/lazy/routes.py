@@ -8,9 +8,9 @@ from operator import and_, or_
 import narwhals as nw
 import numpy as np
 
-from dtnb.engine.lazy.fields import Field
+from dtnb.engine.lazy.fields import LazyColumn
 from dtnb.engine.lazy.table import among
-from dtnb.model.skeleton import Splits
+from dtnb.model.tree_arrays import Splits
 
 NOWHERE = -1
 STRIDE = 16  # levels in one nested expression; deeper trees go on in another, so that no parser overflows
@@ -25,13 +25,13 @@ def key(predictor: int) -> str:
 class Routes:
     """Nodes in any order, the root first. The expression has one test for each split, however deep the tree."""
 
-    fields: Mapping[int, Field]
+    fields: Mapping[int, LazyColumn]
     splits: Splits
     first: np.ndarray
     """The position of each node's first child."""
 
     @classmethod
-    def root(cls, fields: Mapping[int, Field]) -> "Routes":
+    def root(cls, fields: Mapping[int, LazyColumn]) -> "Routes":
         """No split yet."""
         return cls(fields, Splits.leaves(1), np.zeros(1, np.int64))
 

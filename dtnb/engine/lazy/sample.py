@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 
 from dtnb.engine import intake
+from dtnb.engine.interface import Sample
 from dtnb.engine.lazy import binning, is_lazy
-from dtnb.engine.lazy.census import Census
-from dtnb.engine.lazy.fields import Field, census_for
+from dtnb.engine.lazy.column_stats import ColumnStats
+from dtnb.engine.lazy.fields import LazyColumn, stats_for
 from dtnb.engine.lazy.frontier import LazyFrontier
 from dtnb.engine.lazy.routes import Routes, key
-from dtnb.engine.lazy.table import Table, among, fetch
-from dtnb.engine.sample import MemorySample
-from dtnb.engine.store import Sample
+from dtnb.engine.lazy.table import LazyTable, among, fetch
+from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error
 from dtnb.model import Model
 from dtnb.model.cells import MISSING, Cells
-from dtnb.survey import Survey, Variable, screening
+from dtnb.survey import Survey, Variable
+from dtnb.survey.infer import screening
 
 MOST_FOLDS = 100
 
@@ -30,9 +31,9 @@ MOST_FOLDS = 100
 class LazySample(Sample):
     """A `Sample` that holds a query and no rows."""
 
-    table: Table
-    outcome: Field
-    fields: Mapping[int, Field]
+    table: LazyTable
+    outcome: LazyColumn
+    fields: Mapping[int, LazyColumn]
     """The predictors that are read."""
     part: tuple[tuple[str, nw.Expr], ...] = ()
     """In a fold: a column of ids, and what must hold of it."""
@@ -46,15 +47,15 @@ class LazySample(Sample):
         cls, data: Any, target: str, predictors: Any, weight: Any = None, frequency: Any = None, folds: Any = None
     ) -> "LazySample":
         """The cases to grow a tree on. Measures, levels and default predictors are those found in memory."""
-        table = Table(data)
+        table = LazyTable(data)
         if predictors is not None:
             predictors = [predictors] if isinstance(predictors, str) else list(predictors)
-        census = Census(table, _needed(table, target, predictors, weight, frequency))
-        survey = census.miniature().weighted(weight, frequency).as_target(target)
+        stats = ColumnStats(table, _needed(table, target, predictors, weight, frequency))
+        survey = stats.miniature().weighted(weight, frequency).as_target(target)
         survey.weights()  # refuses a fractional frequency
         variables = intake.predictors_of(survey, target, predictors, folds)
-        outcome = Field.of(census, survey[target])
-        rough = {i: census.histograms[v.name] for i, v in enumerate(variables) if v.name in census.histograms}
+        outcome = LazyColumn.of(stats, survey[target])
+        rough = {i: stats.histograms[v.name] for i, v in enumerate(variables) if v.name in stats.histograms}
         sample = cls(
             target=survey[target],
             predictors=variables,
@@ -63,19 +64,19 @@ class LazySample(Sample):
             frequency=False if frequency is False else survey.frequency,
             unapplied_weights=tuple(survey.unapplied_weights()),
             reduced=tuple(variables[i].name for i in rough),
-            whole=tuple(v.name for v in variables if v.name in census.counts and _holds_bytes(survey, v)),
+            whole=tuple(v.name for v in variables if v.name in stats.counts and _holds_bytes(survey, v)),
             table=table,
             outcome=outcome,
-            fields={i: Field.of(census, variable) for i, variable in enumerate(variables)},
+            fields={i: LazyColumn.of(stats, variable) for i, variable in enumerate(variables)},
             rough={i: binning.edges(cells) for i, cells in rough.items()},
         )
-        return sample._counted()._observed(census)
+        return sample._counted()._observed(stats)
 
     @classmethod
     def for_model(cls, model: Model, data: Any, used: Sequence[int] | None = None) -> "LazySample":
         """A lazy frame in the terms of any tree. By default only the predictors that the tree uses are read."""
-        used = model.skeleton.used if used is None else used
-        return cls._matching(data, model.origin, model.target, model.predictors, model.skeleton.sums.centre, used)
+        used = model.arrays.used if used is None else used
+        return cls._matching(data, model.info, model.target, model.predictors, model.arrays.sums.centre, used)
 
     def alike(self, data: Any, used: Sequence[int]) -> Sample:
         if is_lazy(data):
@@ -88,11 +89,11 @@ class LazySample(Sample):
         cls, data: Any, like: Any, target: Variable, predictors: tuple[Variable, ...], centre: Any, used: Sequence[int]
     ) -> "LazySample":
         """Classes that `target` lacks are added after its own. `like` names the weight and the frequency."""
-        table = Table(data)
-        census = census_for(table, [target, *(predictors[i] for i in used)])
+        table = LazyTable(data)
+        stats = stats_for(table, [target, *(predictors[i] for i in used)])
         if not target.is_scale:
-            target, _ = intake.matched(Survey.of([census.column(target.name, census.answers(target.name))]), target)
-        no_rows = Survey.of(census.column(n, pd.Index([])) for n in (like.weight, like.frequency) if n in table.names)
+            target, _ = intake.matched(Survey.of([stats.column(target.name, stats.answers(target.name))]), target)
+        no_rows = Survey.of(stats.column(n, pd.Index([])) for n in (like.weight, like.frequency) if n in table.names)
         weighted = intake.weighted_like(no_rows, like.weight, like.frequency)
         return cls(
             target=target,
@@ -101,8 +102,8 @@ class LazySample(Sample):
             weight=weighted.weight,
             frequency=weighted.frequency,
             table=table,
-            outcome=Field.of(census, target),
-            fields={i: Field.of(census, predictors[i]) for i in used},
+            outcome=LazyColumn.of(stats, target),
+            fields={i: LazyColumn.of(stats, predictors[i]) for i in used},
         )._counted()
 
     @cached_property
@@ -168,12 +169,12 @@ class LazySample(Sample):
             raise intake.no_case(self.target, found["rows"].sum(), found["rows"][~answered].sum(), left_out["weight"])
         return replace(self, left_out={reason: count for reason, count in left_out.items() if count})
 
-    def _observed(self, census: Census) -> "LazySample":
+    def _observed(self, stats: ColumnStats) -> "LazySample":
         """The sample with only the classes that occur."""
         if self.target.is_scale:
             return self
         target, _ = intake.observed(self.target, np.arange(len(self.target.levels)), self.sums.counts)
-        return self if target is self.target else replace(self, target=target, outcome=Field.of(census, target))
+        return self if target is self.target else replace(self, target=target, outcome=LazyColumn.of(stats, target))
 
     def binned(self, edges: Mapping[int, np.ndarray]) -> "LazySample":
         return replace(self, edges=edges) if edges else self
@@ -197,7 +198,7 @@ class LazySample(Sample):
         raise Error("stability draws the rows again, which a lazy frame cannot do. Collect a part of them first.")
 
 
-def _needed(table: Table, target: str, predictors: Sequence[str] | None, *weights: Any) -> list[str]:
+def _needed(table: LazyTable, target: str, predictors: Sequence[str] | None, *weights: Any) -> list[str]:
     """The columns to look at: all, or those that were named and those that could be a forgotten weight."""
     named = [str(name) for name in (target, *(predictors or ()), *(w for w in weights if isinstance(w, str)))]
     for name in named:

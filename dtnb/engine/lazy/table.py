@@ -14,7 +14,7 @@ T = TypeVar("T")
 BATCH = 64  # columns in one query: the time to plan it grows faster than their number
 
 
-class Table:
+class LazyTable:
     """The engine sees the columns as c0, c1 and so on, so that no name can be read as syntax."""
 
     def __init__(self, data: Any) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dtnb.draw.words import Words
 from dtnb.errors import Error
 from dtnb.explorer.builder import Builder
 from dtnb.explorer.draft import Draft, typed_cut
 from dtnb.explorer.form import Form
 from dtnb.explorer.script import Edit
 from dtnb.explorer.workbench import Workbench
+from dtnb.text.words import Words
 
 NOTCHES = 1000  # of the slider that drags a cut
 

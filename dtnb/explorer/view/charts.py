@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from dtnb.analysis.rates import is_small
-from dtnb.draw import palette, phrases
-from dtnb.draw.words import Words
+from dtnb.display import palette, phrases
 from dtnb.explorer.profiles import Profile
-from dtnb.model import Condition, Model, Sums
+from dtnb.model import Condition, Model, Moments
+from dtnb.text.words import Words
 
 LETTER = 2.1  # about the width of a digit, in per cent of a chart's
 
@@ -60,8 +60,8 @@ class Gauge:
 
     model: Model
     focus: int | None
-    whole: Sums
-    groups: Sequence[Sums] = ()
+    whole: Moments
+    groups: Sequence[Moments] = ()
     """All that will be drawn on one axis."""
 
     @cached_property
@@ -105,7 +105,7 @@ class Gauge:
         """A rate or a mean in words."""
         return phrases.mean(value, self._spread) if self.model.target.is_scale else phrases.percent(value)
 
-    def bars(self, groups: Sums) -> list[Bar]:
+    def bars(self, groups: Moments) -> list[Bar]:
         """A bar for each group."""
         sizes, small = groups.n.tolist(), is_small(groups).tolist()
         widths = (100 * groups.n / groups.n.sum()).tolist()
@@ -117,7 +117,7 @@ class Gauge:
             )
         ]
 
-    def _read(self, groups: Sums) -> Iterator[tuple[str, list[Piece]]]:
+    def _read(self, groups: Moments) -> Iterator[tuple[str, list[Piece]]]:
         if self.is_stacked:
             for shares in np.nan_to_num(100 * groups.shares).round(1).tolist():
                 yield "", list(map(Piece, accumulate(shares, initial=0.0), shares, self.colours))
@@ -133,7 +133,7 @@ class Gauge:
         side = "above" if value > self.level else "below"
         return f"color-mix(in srgb,var(--dtnb-neutral),var(--dtnb-{side}) {lean:.0f}%)"
 
-    def _values(self, groups: Sums) -> np.ndarray:
+    def _values(self, groups: Moments) -> np.ndarray:
         return groups.mean if self.focus is None else groups.shares[..., self.focus]
 
     def _place(self, value: float) -> float:

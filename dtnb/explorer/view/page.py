@@ -7,11 +7,11 @@ from pathlib import Path
 
 import jinja2
 
-from dtnb.draw import phrases
-from dtnb.draw.picture import Picture, draw
-from dtnb.draw.picture.options import MAX_LEAVES
-from dtnb.draw.tables import Table
-from dtnb.draw.tables.rendering import text_width
+from dtnb.display import phrases
+from dtnb.display.picture import Picture, draw
+from dtnb.display.picture.options import MAX_LEAVES
+from dtnb.display.tables import Table
+from dtnb.display.tables.rendering import text_width
 from dtnb.errors import Error
 from dtnb.explorer.builder import Builder
 from dtnb.explorer.script import nearest

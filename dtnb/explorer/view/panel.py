@@ -6,26 +6,26 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from dtnb.analysis.competitors import Competitor
 from dtnb.analysis.rates import estimate, is_small
-from dtnb.analysis.rivals import Rival
-from dtnb.draw import phrases
-from dtnb.draw.picture.measure import wrap
+from dtnb.display import phrases
+from dtnb.display.picture.measure import wrap
 from dtnb.errors import Error
 from dtnb.explorer.draft import Draft
 from dtnb.explorer.inspection import Attempt, Inspection
 from dtnb.explorer.view.charts import Bar, Gauge
 from dtnb.explorer.workbench import Workbench
-from dtnb.model import Condition, Stop, Sums
+from dtnb.model import Condition, Moments, Stop
 from dtnb.survey import Variable
 
 MOST_ANSWERS = 6
 MOST_COLUMNS = 40  # in a candidate's thumbnail
 
 
-class Offer(NamedTuple):
+class CompetitorRow(NamedTuple):
     """A line in the list of candidates."""
 
-    rival: Rival
+    competitor: Competitor
     split: str
     score: str
     bars: list[Bar]
@@ -54,9 +54,9 @@ class Panel:
         return self.say("; and ").join(clauses) or self.say("All cases")
 
     @cached_property
-    def samples(self) -> list[tuple[str, Sums, Sums]]:
+    def samples(self) -> list[tuple[str, Moments, Moments]]:
         """The training data and, if it is shown, the test data: its name, and its totals here and at the root."""
-        sums = [(self.say("Training"), self.model.skeleton.sums), (self.say("Test"), self.bench.test_sums())]
+        sums = [(self.say("Training"), self.model.arrays.sums), (self.say("Test"), self.bench.test_sums())]
         return [(name, by_node[self.node.position], by_node[0]) for name, by_node in sums if by_node is not None]
 
     @property
@@ -77,10 +77,10 @@ class Panel:
             spans = [self._interval(sums, root) for _, sums, root in self.samples]
             rows.insert(1 + (self.bench.focus or 0), ("", say("95% interval"), spans))
         shares = [phrases.percent(float(sums.weight / root.weight)) for _, sums, root in self.samples]
-        base = say("Unweighted n") if self.model.origin.weight else say("Cases")
+        base = say("Unweighted n") if self.model.info.weight else say("Cases")
         return [*rows, ("", base, [phrases.count(float(sums.n)) for sums in here]), ("", say("Share"), shares)]
 
-    def _interval(self, sums: Sums, root: Sums) -> str:
+    def _interval(self, sums: Moments, root: Moments) -> str:
         low, high = (self.gauge.figure(float(end)) for end in estimate(sums, self.bench.focus, root)[1:])
         if phrases.BLANK in (low, high):
             return phrases.BLANK
@@ -131,7 +131,7 @@ class Panel:
 
     def answers(self, condition: Condition) -> str:
         """The answers in a branch, worded as in the picture."""
-        whole = condition.variable.name in self.model.origin.whole
+        whole = condition.variable.name in self.model.info.whole
         return phrases.answers(condition, self.say, MOST_ANSWERS, digits=14, whole=whole)
 
     def _branches(self, branches: Iterable[Condition]) -> str:
@@ -149,21 +149,21 @@ class Panel:
             "gain": say("Information gain"),
             "gini": say("Gini index"),
         }
-        return next((figure, heading) for figure, heading in headings.items() if figure in self.model.origin.figures)
+        return next((figure, heading) for figure, heading in headings.items() if figure in self.model.info.figures)
 
-    def offers(self, inspection: Inspection) -> list[Offer]:
+    def offers(self, inspection: Inspection) -> list[CompetitorRow]:
         """The candidates, best first."""
         figure = self.yardstick[0]
-        scores = [(rival.statistics or {}).get(figure, math.nan) for rival in inspection.rivals]
+        scores = [(competitor.statistics or {}).get(figure, math.nan) for competitor in inspection.competitors]
         top = max((score for score in scores if not math.isnan(score)), default=None)
         charted = {name: profile.charted.sums for name, profile in inspection.profiles.items()}
         charted = {name: sums for name, sums in charted.items() if len(sums.moments) <= MOST_COLUMNS}
         gauge, offers = replace(self.gauge, groups=list(charted.values())), []  # one axis, to compare them by
-        for rival, score in zip(inspection.rivals, scores, strict=True):
-            bars = gauge.bars(charted[rival.variable.name]) if rival.variable.name in charted else []
+        for competitor, score in zip(inspection.competitors, scores, strict=True):
+            bars = gauge.bars(charted[competitor.variable.name]) if competitor.variable.name in charted else []
             shown = phrases.p_value(score) if figure == "log_p" else phrases.mean(score, top)
-            split = self._branches(rival.branches) or self.say("No allowed split")
-            offers.append(Offer(rival, split, shown, bars, gauge))
+            split = self._branches(competitor.branches) or self.say("No allowed split")
+            offers.append(CompetitorRow(competitor, split, shown, bars, gauge))
         return offers
 
     def gauge_for(self, attempt: Attempt) -> Gauge:

@@ -6,35 +6,39 @@ import numpy as np
 
 from dtnb.compiled import inlined, kernel
 from dtnb.engine.candidates import shortened
-from dtnb.engine.store import Sample
-from dtnb.engine.tallies import Tallies, answered_end
-from dtnb.model.sums import COUNT
+from dtnb.engine.histograms import Histograms, answered_end
+from dtnb.engine.interface import Sample
+from dtnb.model.moments import COUNT
 
 
 def bin_edges(sample: Sample, intervals: np.ndarray) -> np.ndarray:
     """By [predictor, bin], the upper edges of so many `intervals` at most, padded with infinity."""
     edges = np.full((len(intervals), max(1, intervals.max())), np.inf)
     if intervals.any():
-        sample.root.scan(lambda tallies: _find_edges(tallies, intervals, edges), planes=1, powers=1)
+        sample.root.scan(lambda histograms: _find_edges(histograms, intervals, edges), planes=1, powers=1)
     return edges
 
 
 @kernel
-def _find_edges(tallies: Tallies, intervals: np.ndarray, edges: np.ndarray) -> None:
+def _find_edges(histograms: Histograms, intervals: np.ndarray, edges: np.ndarray) -> None:
     """A value's bin is floor(rank x intervals / (n + 1)), where ties share their mean rank."""
-    for column in range(len(tallies.predictors)):
-        predictor, start, end = tallies.predictors[column], tallies.start[column, 0], answered_end(tallies, column, 0)
+    for column in range(len(histograms.predictors)):
+        predictor, start, end = (
+            histograms.predictors[column],
+            histograms.start[column, 0],
+            answered_end(histograms, column, 0),
+        )
         if intervals[predictor] == 0 or start == end:
             continue
-        n, below, previous, count = tallies.sums[start:end, COUNT].sum(), 0.0, 0, 0
+        n, below, previous, count = histograms.sums[start:end, COUNT].sum(), 0.0, 0, 0
         for line in range(start, end):
-            tied = tallies.sums[line, COUNT].sum()
+            tied = histograms.sums[line, COUNT].sum()
             place = math.floor((below + (tied + 1) / 2) * intervals[predictor] / (n + 1))
             if place > previous and line > start:
-                edges[predictor, count] = _edge(tallies.value[line - 1], tallies.value[line])
+                edges[predictor, count] = _edge(histograms.value[line - 1], histograms.value[line])
                 count += 1
             below, previous = below + tied, place
-        edges[predictor, count] = tallies.value[end - 1]
+        edges[predictor, count] = histograms.value[end - 1]
 
 
 @inlined

@@ -7,12 +7,12 @@ import numpy as np
 
 from dtnb.compiled import called, inlined
 from dtnb.methods.chaid.significance import TOTAL, Outcome, significance
-from dtnb.model.sums import COUNT
+from dtnb.model.moments import COUNT
 
 FIRST = cast(int, np.int64(0))  # given a plain 0, numba would compile each helper over again
 
 
-class Room(NamedTuple):
+class MergeWorkspace(NamedTuple):
     """Working space, with a line for each category. A group is known by its first category."""
 
     value: np.ndarray
@@ -32,7 +32,7 @@ class Room(NamedTuple):
     scratch: np.ndarray
 
     @classmethod
-    def of(cls, lines: int, planes: int, features: int) -> "Room":
+    def of(cls, lines: int, planes: int, features: int) -> "MergeWorkspace":
         """Space for up to this many categories."""
         categories, table = np.empty((2, lines + 2, planes, features + 1))
         value, bound, scratch = np.empty((3, lines + 2))
@@ -73,66 +73,66 @@ def clear_line(table: np.ndarray, line: int) -> None:
 
 
 @inlined
-def cases_in(room: Room, group: int) -> float:
+def cases_in(workspace: MergeWorkspace, group: int) -> float:
     """A group's number of respondents."""
-    return room.table[group, COUNT, TOTAL]
+    return workspace.table[group, COUNT, TOTAL]
 
 
 @called
-def recount(room: Room, kind: Kind) -> None:
+def recount(workspace: MergeWorkspace, kind: Kind) -> None:
     """Total the groups anew."""
     for category in range(kind.size):
-        clear_line(room.table, category)
-        add_line(room.categories, category, 1.0, room.table, room.group[category])
+        clear_line(workspace.table, category)
+        add_line(workspace.categories, category, 1.0, workspace.table, workspace.group[category])
 
 
 @called
-def join(room: Room, kind: Kind, one: int, other: int) -> int:
+def join(workspace: MergeWorkspace, kind: Kind, one: int, other: int) -> int:
     """Merge two groups, and return the group that they make."""
     first, second = min(one, other), max(one, other)
-    add_line(room.table, second, 1.0, room.table, first)
+    add_line(workspace.table, second, 1.0, workspace.table, first)
     for category in range(second, kind.size):
-        if room.group[category] == second:
-            room.group[category] = first
+        if workspace.group[category] == second:
+            workspace.group[category] = first
     return first
 
 
 @inlined
-def list_groups(room: Room, end: int) -> int:
+def list_groups(workspace: MergeWorkspace, end: int) -> int:
     """Put the groups that start before `end` in `listed`, and return their number."""
     count = 0
     for category in range(end):
-        room.listed[count] = category
-        count += room.group[category] == category
+        workspace.listed[count] = category
+        count += workspace.group[category] == category
     return count
 
 
 @called
-def overall(room: Room, kind: Kind, end: int) -> Outcome:
+def overall(workspace: MergeWorkspace, kind: Kind, end: int) -> Outcome:
     """The test of all the groups that start before `end`."""
-    return significance(room.table, room.listed[: list_groups(room, end)], kind.test, room.scratch)
+    return significance(workspace.table, workspace.listed[: list_groups(workspace, end)], kind.test, workspace.scratch)
 
 
 @called
-def likeness(room: Room, kind: Kind, one: int, other: int) -> float:
+def likeness(workspace: MergeWorkspace, kind: Kind, one: int, other: int) -> float:
     """The log p of the difference between two lines of the table."""
-    room.listed[0], room.listed[1] = one, other
-    return significance(room.table, room.listed[:2], kind.test, room.scratch)[3]
+    workspace.listed[0], workspace.listed[1] = one, other
+    return significance(workspace.table, workspace.listed[:2], kind.test, workspace.scratch)[3]
 
 
 @called
-def most_alike(room: Room, kind: Kind, group: int, start: int, end: int) -> tuple[int, float]:
+def most_alike(workspace: MergeWorkspace, kind: Kind, group: int, start: int, end: int) -> tuple[int, float]:
     """The first of the likest groups from `start` to `end` that `group` may join, with their log p; or -1."""
     before, after = group - 1, group + 1
     if group < kind.ordered:
-        before = room.group[before] if group else before
-        while after < kind.ordered and room.group[after] != after:
+        before = workspace.group[before] if group else before
+        while after < kind.ordered and workspace.group[after] != after:
             after += 1
     partner, best = -1, -math.inf
     for other in range(start, end):
         allowed = max(group, other) >= kind.ordered or other in (before, after)
-        if allowed and other != group and room.group[other] == other:
-            log_p = likeness(room, kind, group, other)
+        if allowed and other != group and workspace.group[other] == other:
+            log_p = likeness(workspace, kind, group, other)
             if exceeds(log_p, best):
                 partner, best = other, log_p
             if best == 0:

@@ -10,14 +10,14 @@ import numpy as np
 
 from dtnb.engine.candidates import Candidates, Slots
 from dtnb.engine.grower import UNLIMITED, grow
-from dtnb.engine.store import Frontier
+from dtnb.engine.interface import Frontier
 from dtnb.errors import Error, check_choice, check_number, unknown
 from dtnb.methods.chaid.binning import bin_edges
-from dtnb.methods.chaid.merging import Rules
+from dtnb.methods.chaid.merging import MergeRules
 from dtnb.methods.chaid.search import search_block
 from dtnb.methods.chaid.significance import LIKELIHOOD, PEARSON, F, significance
 from dtnb.methods.method import SLACK, Method
-from dtnb.model import Skeleton, Stop, Sums
+from dtnb.model import Moments, Stop, TreeArrays
 
 INTERVALS, MOST_INTERVALS = 10, 64
 TESTS = {"pearson": PEARSON, "likelihood": LIKELIHOOD}
@@ -84,31 +84,31 @@ class Chaid(Method):
         return Slots.of(self.sample.predictors, cuts=max(1, self._edges.shape[1] - 1))
 
     @cached_property
-    def _rules(self) -> Rules:
+    def _rules(self) -> MergeRules:
         test = F if self.sample.target.is_scale else TESTS[self.statistic]
         least = self.least_child - SLACK
-        return Rules(test, math.log(self.alpha_merge), least, self.exhaustive, self.resplit, self.bonferroni)
+        return MergeRules(test, math.log(self.alpha_merge), least, self.exhaustive, self.resplit, self.bonferroni)
 
-    def full_tree(self, levels: int = UNLIMITED) -> Skeleton:
+    def full_tree(self, levels: int = UNLIMITED) -> TreeArrays:
         """Grown on bins, which are quicker to tally than values."""
         edges = {p: row[row < np.inf] for p, row in enumerate(self._edges) if row[0] < np.inf} if levels else {}
         return grow(self.sample.binned(edges).root, self.decide, None, np.array([levels]))
 
-    def tolerance(self, nodes: Sums) -> np.ndarray:
+    def tolerance(self, nodes: Moments) -> np.ndarray:
         return 1e-9 + 1e-11 * nodes.n
 
-    def search(self, frontier: Frontier, nodes: Sums) -> Candidates:
+    def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
         found, edges, rules = Candidates.blank(self._slots, len(nodes.n), len(self.figures)), self._edges, self._rules
-        frontier.scan(lambda tallies: search_block(tallies, edges, rules, found), planes=3, powers=3)
+        frontier.scan(lambda histograms: search_block(histograms, edges, rules, found), planes=3, powers=3)
         return found
 
-    def choose(self, found: Candidates, nodes: Sums) -> tuple[np.ndarray, np.ndarray]:
+    def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:
         best = found.best(self.tolerance(nodes))
         chosen = np.arange(len(best)), best
         verdict = np.where(found.statistics[chosen][:, -1] > math.log(self.alpha_split), Stop.NOT_SIGNIFICANT, 0)
         return best, np.where(found.arity[chosen] == 0, Stop.NO_SPLIT, verdict)
 
-    def assess(self, children: Sums) -> tuple[float, ...]:
+    def assess(self, children: Moments) -> tuple[float, ...]:
         """The user chose the groups, so there is no search for Bonferroni to allow for."""
         sums = children.moments[children.n > 0]
         totals = sums[..., :1] if self.sample.target.is_scale else sums.sum(axis=-1, keepdims=True)

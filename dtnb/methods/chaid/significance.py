@@ -1,6 +1,6 @@
 """Whether some groups of cases differ in the target: chi-square for classes, F for a scale.
 
-A table is `[group, plane, feature]` as in `Tallies`, with one more feature at the end for the group's total.
+A table is `[group, plane, feature]` as in `Histograms`, with one more feature at the end for the group's total.
 
 Survey weights get Rao and Scott's second-order correction. Each cell's design effect is its Σw² / Σw. From
 those come the traces of Δ and Δ², where Δ is the matrix of design effects of the table's contrasts under
@@ -17,7 +17,7 @@ import numpy as np
 
 from dtnb.compiled import inlined, kernel
 from dtnb.methods.chaid.tails import log_chi_square_tail, log_f_tail
-from dtnb.model.sums import COUNT, WEIGHT, WEIGHT_SQUARED
+from dtnb.model.moments import COUNT, WEIGHT, WEIGHT_SQUARED
 
 PEARSON, LIKELIHOOD, F = 0, 1, 2
 TOTAL = -1

@@ -8,15 +8,15 @@ import numpy as np
 
 from dtnb.engine.answers import answers_at
 from dtnb.engine.candidates import NOMINAL, Candidates, Slots
-from dtnb.engine.store import Frontier
+from dtnb.engine.interface import Frontier
 from dtnb.errors import Error, check_choice, check_number
-from dtnb.methods import weakest_link
 from dtnb.methods.entropy import pruning, search
 from dtnb.methods.entropy.grouping import bits_to_name_groupings
 from dtnb.methods.entropy.information import entropy, gain_of
 from dtnb.methods.method import SLACK, Method
-from dtnb.model import Pruning, Skeleton, Splits, Stop, Sums
-from dtnb.model.skeleton import LARGEST, SHARED
+from dtnb.methods.pruning import weakest_link
+from dtnb.model import Moments, Pruning, Splits, Stop, TreeArrays
+from dtnb.model.tree_arrays import LARGEST, SHARED
 from dtnb.survey import Variable
 
 MOST_GROUPED = 1_000  # levels of a nominal that c50 will group
@@ -50,15 +50,15 @@ class Id3(Method):
     @cached_property
     def factors(self) -> np.ndarray:
         """On each class's weight, for its costs. A class that costs nothing to miss still weighs a little."""
-        return np.maximum(self.stakes.splitting_factors(self.sample.sums), 1e-6)
+        return np.maximum(self.priors_and_costs.splitting_factors(self.sample.sums), 1e-6)
 
     @cached_property
     def _slots(self) -> Slots:
         return Slots.of(unordered(self.sample.predictors))
 
     @cached_property
-    def _terms(self) -> search.Terms:
-        return search.Terms(
+    def _terms(self) -> search.GainSettings:
+        return search.GainSettings(
             branching=search.APART,
             release_8=False,
             factors=self.factors,
@@ -69,23 +69,23 @@ class Id3(Method):
             grouping_bits=np.empty((0, 0)),
         )
 
-    def tolerance(self, nodes: Sums) -> np.ndarray:
+    def tolerance(self, nodes: Moments) -> np.ndarray:
         return np.full(len(nodes.moments), search.TIE)
 
-    def search(self, frontier: Frontier, nodes: Sums) -> Candidates:
+    def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
         terms = self._terms._replace(effective_n=nodes.effective_n)
         found = Candidates.blank(self._slots, len(nodes.moments), len(self.figures))
-        frontier.scan(lambda tallies: search.search_block(tallies, terms, found))
+        frontier.scan(lambda histograms: search.search_block(histograms, terms, found))
         return found
 
-    def choose(self, found: Candidates, nodes: Sums) -> tuple[np.ndarray, np.ndarray]:
+    def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:
         best = found.best(self.tolerance(nodes))
         return best, np.where(found.score[np.arange(len(best)), best] > search.TIE, Stop.SPLIT, Stop.NO_SPLIT)
 
     def complete(self, frontier: Frontier, splits: Splits) -> Splits:
         return splits._replace(default=np.full_like(splits.default, SHARED if self.missing == "share" else LARGEST))
 
-    def assess(self, children: Sums) -> tuple[float, ...]:
+    def assess(self, children: Moments) -> tuple[float, ...]:
         """The last of the `children` is for the cases that the split could not place."""
         counts = children.counts * self.factors
         return (gain_of(counts[:-1]) * counts[:-1].sum() / counts.sum(),)
@@ -94,9 +94,9 @@ class Id3(Method):
         routed = splits._replace(default=np.where(splits.default < 0, SHARED, splits.default).astype(np.int32))
         placed = frontier.descend(routed, shares=np.zeros(splits.arity[0])).sums.moments
         unplaced = np.maximum(frontier.sums.moments - placed.sum(axis=0), 0)
-        return self.assess(Sums(np.concatenate([placed, unplaced])))
+        return self.assess(Moments(np.concatenate([placed, unplaced])))
 
-    def prune_tree(self, full: Skeleton) -> tuple[Skeleton, Pruning | None]:
+    def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, Pruning | None]:
         return pruning.by_errors(self, full, self.confidence) if self.prune else full, None
 
 
@@ -119,16 +119,16 @@ class Release8(Id3):
         return Slots.of(self.sample.predictors)
 
     @cached_property
-    def _terms(self) -> search.Terms:
+    def _terms(self) -> search.GainSettings:
         values = [table.values for table in answers_at(self.sample.root)]
         offsets = np.cumsum([0, *map(len, values)])
         terms = super()._terms
         return terms._replace(branching=self.branching, release_8=True, values=np.concatenate(values), offsets=offsets)
 
-    def idle_splits(self, full: Skeleton) -> np.ndarray:
+    def idle_splits(self, full: TreeArrays) -> np.ndarray:
         return pruning.idle_splits(self, full)
 
-    def prune_tree(self, full: Skeleton) -> tuple[Skeleton, Pruning | None]:
+    def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, Pruning | None]:
         return super().prune_tree(full.cut(self.idle_splits(full), Stop.PRUNED if self.prune else Stop.NO_SPLIT))
 
 
@@ -149,12 +149,12 @@ class C45(Release8):
     def _reliance_on_mean(self) -> float:
         return 1.0
 
-    def search(self, frontier: Frontier, nodes: Sums) -> Candidates:
+    def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
         found = super().search(frontier, nodes)
         search.rank_by_ratio(found, self._in_mean, nodes.effective_n, self._reliance_on_mean)
         return found
 
-    def assess(self, children: Sums) -> tuple[float, ...]:
+    def assess(self, children: Moments) -> tuple[float, ...]:
         (gain,), information = super().assess(children), float(entropy(children.counts @ self.factors))
         return gain / information, gain, information, np.nan
 
@@ -176,7 +176,7 @@ class Rc45(Release8):
     def branching(self) -> int:
         return search.POOLED if self.mean == "weighted" else search.POOLED_BY_PLAIN_MEAN
 
-    def assess(self, children: Sums) -> tuple[float, ...]:
+    def assess(self, children: Moments) -> tuple[float, ...]:
         return super().assess(children) * 2
 
 
@@ -209,7 +209,7 @@ class C50(C45):
         return search.MERGED if self.group else search.APART
 
     @cached_property
-    def _terms(self) -> search.Terms:
+    def _terms(self) -> search.GainSettings:
         levels = max((len(variable.levels) for variable in self._grouped), default=0)
         return super()._terms._replace(grouping_bits=bits_to_name_groupings(levels))
 
@@ -218,9 +218,9 @@ class C50(C45):
         """From 500 cases a class to 1,000, the bar on the gain passes from the mean to a coding cost."""
         return float(np.interp(self.sample.sums.effective_n / len(self.sample.target.levels), [500, 1000], [1, 0]))
 
-    def prune_tree(self, full: Skeleton) -> tuple[Skeleton, Pruning | None]:
+    def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, Pruning | None]:
         kept, _ = super().prune_tree(full)
         if not (self.prune and self.global_pruning and len(kept) > 1):
             return kept, None
-        steps = weakest_link.chosen(weakest_link.sequence(kept, self.stakes, "cost"), 1.0)
+        steps = weakest_link.chosen(weakest_link.sequence(kept, self.priors_and_costs, "cost"), 1.0)
         return steps.subtree(steps.chosen), steps

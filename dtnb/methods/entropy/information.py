@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from dtnb.compiled import inlined
-from dtnb.methods.impurity import FIRST, MASS, SIZE, x_log_x
+from dtnb.methods.binary.impurity import FIRST, MASS, SIZE, x_log_x
 
 _WHOLE = np.arange(2048.0)
 _WHOLE_TERMS = _WHOLE * np.log2(np.maximum(_WHOLE, 1))
 
 
-class Bench(NamedTuple):
-    """Scratch space for one table of tallies. All but `known` and `left` have an item for each line."""
+class GainWorkspace(NamedTuple):
+    """Scratch space for one table of histograms. All but `known` and `left` have an item for each line."""
 
     table: np.ndarray
     known: np.ndarray
@@ -27,7 +27,7 @@ class Bench(NamedTuple):
     loss: np.ndarray
 
     @classmethod
-    def of(cls, lines: int, classes: int) -> "Bench":
+    def of(cls, lines: int, classes: int) -> "GainWorkspace":
         """Room for a table of this many lines."""
         vectors = np.empty((lines + 2, FIRST + classes))
         leader, joined_at, partner = np.empty((3, lines), np.int64)
@@ -51,9 +51,9 @@ def bits_of(group: np.ndarray) -> float:
 
 
 @inlined
-def load(sums: np.ndarray, lines: int, factors: np.ndarray, bench: Bench) -> float:
-    """Turn tallies into vectors, add up the first `lines` as `known`, and return the weight of them all."""
-    table, weighted, whole = bench.table, sums.shape[1] - 1, 0.0
+def load(sums: np.ndarray, lines: int, factors: np.ndarray, workspace: GainWorkspace) -> float:
+    """Turn histograms into vectors, add up the first `lines` as `known`, and return the weight of them all."""
+    table, weighted, whole = workspace.table, sums.shape[1] - 1, 0.0
     for line in range(len(sums)):
         size = mass = 0.0
         for k in range(len(factors)):
@@ -61,11 +61,11 @@ def load(sums: np.ndarray, lines: int, factors: np.ndarray, bench: Bench) -> flo
             size, mass = size + sums[line, 0, k], mass + weight
         table[line, SIZE], table[line, MASS] = size, mass
         whole += mass
-    for k in range(len(bench.known)):
+    for k in range(len(workspace.known)):
         total = 0.0
         for line in range(lines):
             total += table[line, k]
-        bench.known[k] = total
+        workspace.known[k] = total
     return whole
 
 

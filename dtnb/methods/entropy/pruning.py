@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtnb.engine.frontier import MemoryFrontier
 from dtnb.engine.grower import grow
-from dtnb.engine.raising import pruned_by_errors
+from dtnb.engine.memory.frontier import MemoryFrontier
 from dtnb.errors import Error
+from dtnb.methods.entropy.subtree_raising import pruned_by_errors
 from dtnb.methods.method import Method
-from dtnb.model import Skeleton, Stop
+from dtnb.model import Stop, TreeArrays
 
 
-def idle_splits(method: Method, full: Skeleton) -> np.ndarray:
+def idle_splits(method: Method, full: TreeArrays) -> np.ndarray:
     """Whether each subtree is no more often right on the training cases than a leaf would be."""
     whole = full.sums[0]
     as_leaf = (full.sums.counts @ _costs(method)).min(axis=1) * (whole.n / whole.weight)
@@ -22,7 +22,7 @@ def idle_splits(method: Method, full: Skeleton) -> np.ndarray:
     return as_is >= as_leaf - 1e-3
 
 
-def by_errors(method: Method, full: Skeleton, confidence: float) -> Skeleton:
+def by_errors(method: Method, full: TreeArrays, confidence: float) -> TreeArrays:
     """Replace each subtree by a leaf, or by its heaviest branch, where that promises no more errors."""
     if not isinstance(root := method.sample.root, MemoryFrontier):
         raise Error('prune="error" needs the rows in memory. Collect the frame first, or pass prune=None.')
@@ -35,5 +35,5 @@ def by_errors(method: Method, full: Skeleton, confidence: float) -> Skeleton:
 
 def _costs(method: Method) -> np.ndarray:
     """[actual, predicted], in units of the mean cost of a mistake, since C4.5's margins are in errors."""
-    costs = method.stakes.cost_matrix(len(method.sample.target.levels))
+    costs = method.priors_and_costs.cost_matrix(len(method.sample.target.levels))
     return costs * (costs.size - len(costs)) / costs.sum() if costs.any() else costs

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dtnb.engine import coverage
 from dtnb.engine.answers import answers_at
-from dtnb.engine.coverage import Cases, Rules, first_rules, masks_of, padded
-from dtnb.engine.pessimism import Caution
-from dtnb.engine.sample import MemorySample
-from dtnb.engine.store import Sample
+from dtnb.engine.interface import Sample
+from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error
+from dtnb.methods.entropy import rule_bitsets
+from dtnb.methods.entropy.pessimistic_error import PessimisticError
+from dtnb.methods.entropy.rule_bitsets import Cases, RuleBitsets, first_rules, masks_of, padded
 from dtnb.methods.fit import Fit
-from dtnb.model import Condition, Missing, Model, Skeleton, Sums
+from dtnb.model import Condition, Missing, Model, Moments, TreeArrays
 from dtnb.progress import progress
 from dtnb.survey import Survey, Variable
 from dtnb.threads import each
@@ -36,30 +36,30 @@ class RuleSet:
         """The position of the rule that decides each row."""
         return first_rules(self._over(survey))[: len(survey)]
 
-    def totals(self, sample: Sample) -> tuple[Sums, Sums]:
+    def totals(self, sample: Sample) -> tuple[Moments, Moments]:
         """For each rule the cases that meet it, and those that it decides. The last meets only those."""
         sample = _in_memory(sample)
         rules, (y, planes) = self._over(sample.survey), _planes(sample)
         covered, decided = np.zeros((2, len(self.rules), 3, len(sample.target.levels)))
-        coverage.total_covered(rules, y, planes, covered[:-1])
+        rule_bitsets.total_covered(rules, y, planes, covered[:-1])
         np.add.at(decided.swapaxes(1, 2), (first_rules(rules), y), planes)
         covered[-1] = decided[-1]
-        return Sums(covered), Sums(decided)
+        return Moments(covered), Moments(decided)
 
-    def _over(self, survey: Survey) -> Rules:
+    def _over(self, survey: Survey) -> RuleBitsets:
         return _packed(self.rules[:-1], self.verdicts[:-1].tolist(), survey)[0]
 
 
 def simplified(fit: Fit) -> RuleSet:
     """The rule set of a tree, judged on its training cases."""
     model, sample = fit.model, _checked(fit)
-    nodes, paths = _sources(model.skeleton), _paths(model)
+    nodes, paths = _sources(model.arrays), _paths(model)
     rules, conditions = _packed([paths[node] for node in nodes], model.predictions[nodes].tolist(), sample.survey)
     y, planes = _planes(sample)
-    factors = model.stakes.splitting_factors(sample.sums)[y]
+    factors = model.priors_and_costs.splitting_factors(sample.sums)[y]
     scale = sample.sums.effective_n / (planes[:, 1] @ factors)
     cases = Cases(y, planes[:, 1] * factors * scale, planes[:, 2] * (factors * scale) ** 2)
-    rules = _shortened(rules, cases, Caution.of(model.origin.options.get("confidence", 0.25)))
+    rules = _shortened(rules, cases, PessimisticError.of(model.info.options.get("confidence", 0.25)))
     rules = rules.take(_chosen(rules, cases, _prices(rules, conditions, model, sample)))
     merged = [_merged([conditions[i] for i in asked[:n]]) for asked, n in zip(rules.asked, rules.length, strict=True)]
     uncovered = np.bincount(y, planes[:, 1] * (first_rules(rules) == len(merged)), len(model.target.levels))
@@ -70,7 +70,7 @@ def _checked(fit: Fit) -> MemorySample:
     if fit.model.target.is_scale:
         raise Error(f"simplify=True needs classes, but {fit.model.target.name!r} is a scale. Use tree.rules().")
     sample = _in_memory(fit.method.sample)
-    leaves, rows = np.count_nonzero(fit.model.skeleton.is_leaf & (fit.model.skeleton.sums.n > 0)), len(sample.y)
+    leaves, rows = np.count_nonzero(fit.model.arrays.is_leaf & (fit.model.arrays.sums.n > 0)), len(sample.y)
     if leaves * rows > MOST_WORK:
         raise Error(
             f"simplify=True takes at most {MOST_WORK // rows:,} leaves on {rows:,} rows, and this tree has "
@@ -85,12 +85,12 @@ def _in_memory(sample: Sample) -> MemorySample:
     return sample
 
 
-def _sources(skeleton: Skeleton) -> np.ndarray:
+def _sources(arrays: TreeArrays) -> np.ndarray:
     """The nodes that give rules: the leaves and, to fall back on, those with mixed leaves or missing answers below."""
-    unsure = np.where(skeleton.is_leaf, ~skeleton.sums.is_pure, skeleton.splits.met_missing)
-    for level in skeleton.levels[:0:-1]:
-        unsure[skeleton.parent[level][unsure[level]]] = True
-    nodes = np.flatnonzero((skeleton.is_leaf | unsure) & (skeleton.sums.n > 0))
+    unsure = np.where(arrays.is_leaf, ~arrays.sums.is_pure, arrays.splits.met_missing)
+    for level in arrays.levels[:0:-1]:
+        unsure[arrays.parent[level][unsure[level]]] = True
+    nodes = np.flatnonzero((arrays.is_leaf | unsure) & (arrays.sums.n > 0))
     return nodes[nodes > 0]
 
 
@@ -110,7 +110,7 @@ def _paths(model: Model) -> list[tuple[Condition, ...]]:
 
 def _packed(
     rules: Sequence[Sequence[Condition]], verdicts: Sequence[int], survey: Survey
-) -> tuple[Rules, list[Condition]]:
+) -> tuple[RuleBitsets, list[Condition]]:
     """Rules over the rows of a survey, and the different conditions that they ask."""
     known: dict[tuple, tuple[int, Condition]] = {}
     asked = [
@@ -118,23 +118,23 @@ def _packed(
         for rule in rules
     ]
     conditions = [condition for _, condition in known.values()]
-    return Rules.of(masks_of(conditions, survey), asked, verdicts), conditions
+    return RuleBitsets.of(masks_of(conditions, survey), asked, verdicts), conditions
 
 
 def _planes(sample: MemorySample) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's class, and its part in the three planes of `Sums`; nothing for a row that is left out."""
+    """Each row's class, and its part in the three planes of `Moments`; nothing for a row that is left out."""
     used = sample.counts > 0
     weights = padded(np.where(used, 1.0 if sample.weights is None else sample.weights, 0))
     y = padded(np.where(used, sample.y, 0).astype(np.int64))
     return y, padded(sample.counts)[:, None] * weights[:, None] ** np.arange(3)
 
 
-def _shortened(rules: Rules, cases: Cases, caution: Caution) -> Rules:
+def _shortened(rules: RuleBitsets, cases: Cases, caution: PessimisticError) -> RuleBitsets:
     """The different rules that are left when needless conditions are dropped, the most reliable first."""
     rates, longest = np.empty(len(rules.length)), rules.asked.shape[1]
 
     def shorten(block: slice) -> None:
-        coverage.shorten(rules.take(block), cases, caution, np.empty((longest + 1, 3)), rates[block])
+        rule_bitsets.shorten(rules.take(block), cases, caution, np.empty((longest + 1, 3)), rates[block])
 
     blocks = [slice(top, top + 50) for top in range(0, len(rates), 50)]
     batches = [blocks[top : top + 8] for top in range(0, len(blocks), 8)]
@@ -146,7 +146,7 @@ def _shortened(rules: Rules, cases: Cases, caution: Caution) -> Rules:
     return rules.take(np.array(list(different.values()), np.int64))
 
 
-def _prices(rules: Rules, conditions: Sequence[Condition], model: Model, sample: MemorySample) -> np.ndarray:
+def _prices(rules: RuleBitsets, conditions: Sequence[Condition], model: Model, sample: MemorySample) -> np.ndarray:
     """How many errors each rule must save: the bits that describe it, over the bits that point out an error."""
     tables = zip(sample.predictors, answers_at(sample.root), strict=True)
     values = {variable.name: len(table.values) for variable, table in tables}
@@ -154,7 +154,7 @@ def _prices(rules: Rules, conditions: Sequence[Condition], model: Model, sample:
     places = np.arange(rules.asked.shape[1])
     each_asked = bits[rules.asked] + math.log2(len(values)) - np.log2(places + 1)  # their order tells nothing
     lengths = (each_asked * (places < rules.length[:, None])).sum(axis=1) + math.log2(len(model.target.levels))
-    leaves, whole = model.skeleton.sums[model.skeleton.is_leaf], sample.sums
+    leaves, whole = model.arrays.sums[model.arrays.is_leaf], sample.sums
     error_rate = min(1 - leaves.counts.max(axis=1).sum() / whole.weight + 0.5 / whole.effective_n, 0.45)
     return THEORY_SHARE * np.maximum(lengths, 1) / math.log2((1 - error_rate) / error_rate)
 
@@ -167,7 +167,7 @@ def _bits_to_state(condition: Condition, values: int) -> float:
     return math.log2(math.comb(levels, named) if condition.variable.measure == "nominal" else levels)
 
 
-def _chosen(rules: Rules, cases: Cases, prices: np.ndarray) -> np.ndarray:
+def _chosen(rules: RuleBitsets, cases: Cases, prices: np.ndarray) -> np.ndarray:
     """The rules whose errors and prices add up to least, by hill climbing from none and from all.
 
     A case that no rule covers is charged as a guess by the class shares, so that every class earns its rules.
@@ -179,7 +179,7 @@ def _chosen(rules: Rules, cases: Cases, prices: np.ndarray) -> np.ndarray:
         while active.tobytes() not in seen:
             seen.add(active.tobytes())
             errors = guess.copy()
-            coverage.reconsider(rules, cases, first_rules(rules, active), prices, errors, active)
+            rule_bitsets.reconsider(rules, cases, first_rules(rules, active), prices, errors, active)
         return round(errors @ cases.weight + prices @ active, 6), active
 
     summits = each(climb, [False, True], len(prices) * len(cases.y))
@@ -189,8 +189,8 @@ def _chosen(rules: Rules, cases: Cases, prices: np.ndarray) -> np.ndarray:
 def _default(model: Model, uncovered: np.ndarray) -> np.ndarray:
     """The best class for the cases that no rule covers or, if there are none, for all."""
     whole = model.root.sums
-    counts = (uncovered if uncovered.any() else whole.counts) * model.stakes.factors(whole)
-    return model.stakes.decide(counts / counts.sum())
+    counts = (uncovered if uncovered.any() else whole.counts) * model.priors_and_costs.factors(whole)
+    return model.priors_and_costs.decide(counts / counts.sum())
 
 
 def _merged(conditions: Sequence[Condition]) -> tuple[Condition, ...]:

@@ -7,16 +7,16 @@ import numpy as np
 
 from dtnb.compiled import inlined, kernel
 from dtnb.engine.candidates import NOMINAL, Candidates, branches_of, midway, set_threshold, shortened
-from dtnb.engine.tallies import Tallies, answered_end
+from dtnb.engine.histograms import Histograms, answered_end
+from dtnb.methods.binary.impurity import FIRST, MASS, SIZE
 from dtnb.methods.entropy.grouping import large_branches, merge, pool
-from dtnb.methods.entropy.information import Bench, bits_of, load, term
-from dtnb.methods.impurity import FIRST, MASS, SIZE
+from dtnb.methods.entropy.information import GainWorkspace, bits_of, load, term
 
 TIE = 1e-6  # C4.5's tolerance, on gains and their ratios
 APART, POOLED, POOLED_BY_PLAIN_MEAN, MERGED = range(4)  # what becomes of a nominal's answers
 
 
-class Terms(NamedTuple):
+class GainSettings(NamedTuple):
     """What makes a split good and allowed."""
 
     branching: int
@@ -34,29 +34,29 @@ class Terms(NamedTuple):
     """[answers, groups]."""
 
 
-def search_block(tallies: Tallies, terms: Terms, found: Candidates) -> None:
+def search_block(histograms: Histograms, terms: GainSettings, found: Candidates) -> None:
     """Fill in the candidates of one block, scored by their gain. See `_record` for their statistics."""
-    _search(tallies, terms, Bench.of(tallies.longest, len(terms.factors)), found)
+    _search(histograms, terms, GainWorkspace.of(histograms.longest, len(terms.factors)), found)
 
 
 @kernel
-def _search(tallies: Tallies, terms: Terms, bench: Bench, found: Candidates) -> None:
-    for node in range(tallies.start.shape[1]):
-        for column in range(len(tallies.predictors)):
-            start, end = tallies.start[column, node], answered_end(tallies, column, node)
+def _search(histograms: Histograms, terms: GainSettings, workspace: GainWorkspace, found: Candidates) -> None:
+    for node in range(histograms.start.shape[1]):
+        for column in range(len(histograms.predictors)):
+            start, end = histograms.start[column, node], answered_end(histograms, column, node)
             if end - start < 2:
                 continue
-            whole = load(tallies.sums[start : tallies.end[column, node]], end - start, terms.factors, bench)
-            values, predictor = tallies.value[start:end], tallies.predictors[column]
+            whole = load(histograms.sums[start : histograms.end[column, node]], end - start, terms.factors, workspace)
+            values, predictor = histograms.value[start:end], histograms.predictors[column]
             if found.slots.measure[predictor] == NOMINAL:
-                _split_levels(values, whole, terms, bench, found, node, predictor)
+                _split_levels(values, whole, terms, workspace, found, node, predictor)
             else:
-                _split_range(values, whole, terms, bench, found, node, predictor)
+                _split_range(values, whole, terms, workspace, found, node, predictor)
 
 
 @inlined
 def _record(
-    found: Candidates, node: int, predictor: int, terms: Terms, gain: float, information: float, plain: float
+    found: Candidates, node: int, predictor: int, terms: GainSettings, gain: float, information: float, plain: float
 ) -> None:
     """Write the figures of ID3, of R-C4.5 or of C4.5. The `plain` gain is before any pooling or charge."""
     figures = found.statistics[node, predictor]
@@ -69,38 +69,44 @@ def _record(
 
 @inlined
 def _split_levels(
-    values: np.ndarray, whole: float, terms: Terms, bench: Bench, found: Candidates, node: int, predictor: int
+    values: np.ndarray,
+    whole: float,
+    terms: GainSettings,
+    workspace: GainWorkspace,
+    found: Candidates,
+    node: int,
+    predictor: int,
 ) -> None:
-    lines, before = len(values), bits_of(bench.known)
+    lines, before = len(values), bits_of(workspace.known)
     for line in range(lines):
-        bench.bits[line], bench.leader[line] = bits_of(bench.table[line]), line
-    plain, information = _measure(bench, lines, whole, before)
+        workspace.bits[line], workspace.leader[line] = bits_of(workspace.table[line]), line
+    plain, information = _measure(workspace, lines, whole, before)
     gain = plain
     if terms.branching in (POOLED, POOLED_BY_PLAIN_MEAN):
-        pool(bench, lines, terms.branching == POOLED_BY_PLAIN_MEAN, terms.least_child)
-        gain, information = _measure(bench, lines, whole, before)
+        pool(workspace, lines, terms.branching == POOLED_BY_PLAIN_MEAN, terms.least_child)
+        gain, information = _measure(workspace, lines, whole, before)
     if terms.branching == MERGED and lines > 2:
         price, names = whole / terms.effective_n[node], terms.grouping_bits[lines]
-        gain, information = merge(bench, lines, gain, information, terms.least_child, names, price)
-    elif large_branches(bench, lines, terms.least_child) < 2:
+        gain, information = merge(workspace, lines, gain, information, terms.least_child, names, price)
+    elif large_branches(workspace, lines, terms.least_child) < 2:
         return
     if gain >= 0:
-        found.arity[node, predictor] = _name_branches(values, terms, bench, branches_of(found, node, predictor))
+        found.arity[node, predictor] = _name_branches(values, terms, workspace, branches_of(found, node, predictor))
         _record(found, node, predictor, terms, gain / whole, information / whole, plain / whole)
 
 
 @inlined
-def _measure(bench: Bench, lines: int, whole: float, before: float) -> tuple[float, float]:
+def _measure(workspace: GainWorkspace, lines: int, whole: float, before: float) -> tuple[float, float]:
     """The gain and the split information, in which missing is one more branch; both times the weight."""
-    gain, information = before, term(whole) - term(whole - bench.known[MASS])
+    gain, information = before, term(whole) - term(whole - workspace.known[MASS])
     for line in range(lines):
-        gain -= bench.bits[line]
-        information -= term(bench.table[line, MASS])
+        gain -= workspace.bits[line]
+        information -= term(workspace.table[line, MASS])
     return max(gain, 0.0), information
 
 
 @inlined
-def _name_branches(values: np.ndarray, terms: Terms, bench: Bench, branches: np.ndarray) -> int:
+def _name_branches(values: np.ndarray, terms: GainSettings, workspace: GainWorkspace, branches: np.ndarray) -> int:
     """Give every level a branch; or, where levels are grouped, those that occur. Return the number of branches."""
     if terms.branching == APART:
         for level in range(len(branches)):
@@ -108,7 +114,7 @@ def _name_branches(values: np.ndarray, terms: Terms, bench: Bench, branches: np.
         return len(branches)
     arity = 0
     for line in range(len(values)):
-        leader = bench.leader[line]
+        leader = workspace.leader[line]
         branches[int(values[line])] = arity if leader == line else branches[int(values[leader])]
         arity += leader == line
     return arity
@@ -116,12 +122,18 @@ def _name_branches(values: np.ndarray, terms: Terms, bench: Bench, branches: np.
 
 @inlined
 def _split_range(
-    values: np.ndarray, whole: float, terms: Terms, bench: Bench, found: Candidates, node: int, predictor: int
+    values: np.ndarray,
+    whole: float,
+    terms: GainSettings,
+    workspace: GainWorkspace,
+    found: Candidates,
+    node: int,
+    predictor: int,
 ) -> None:
-    known, least = bench.known, terms.least_child
+    known, least = workspace.known, terms.least_child
     if terms.release_8:
         least = max(least, min(25.0, 0.1 * known[SIZE] / len(terms.factors)) - TIE)
-    plain, last, below, tried = _best_cut(bench, len(values), least, TIE * whole)
+    plain, last, below, tried = _best_cut(workspace, len(values), least, TIE * whole)
     if last < 0:
         return
     gain, cut = plain / whole, 0.0
@@ -140,15 +152,15 @@ def _split_range(
 
 
 @inlined
-def _best_cut(bench: Bench, lines: int, least: float, tolerance: float) -> tuple[float, int, float, int]:
+def _best_cut(workspace: GainWorkspace, lines: int, least: float, tolerance: float) -> tuple[float, int, float, int]:
     """The best gain times the weight, the last line and the weight below that cut, and how many cuts are allowed."""
-    known, left, before = bench.known, bench.left, bits_of(bench.known)
+    known, left, before = workspace.known, workspace.left, bits_of(workspace.known)
     best, last, below, tried = 0.0, -1, 0.0, 0
     for k in range(len(left)):
         left[k] = 0
     for line in range(lines - 1):
         for k in range(len(left)):
-            left[k] += bench.table[line, k]
+            left[k] += workspace.table[line, k]
         if min(left[SIZE], known[SIZE] - left[SIZE]) < least:
             continue
         tried += 1

@@ -9,7 +9,7 @@ from dtnb.errors import Error
 from dtnb.files import PathLike, replacing
 from dtnb.model.model import Model
 from dtnb.model.saved.entry import Damage, Entry
-from dtnb.model.saved.privacy import discreet
+from dtnb.model.saved.privacy import redact
 from dtnb.model.saved.reading import model_from
 from dtnb.model.saved.writing import described
 
@@ -19,7 +19,7 @@ FOR_DATA = "For data, use dtnb.read."
 
 def save(model: Model, path: PathLike) -> None:
     """Write the file, whole or not at all."""
-    document = {"format": FORMAT, "version": VERSION, **described(discreet(model))}
+    document = {"format": FORMAT, "version": VERSION, **described(redact(model))}
     text = _laid_out({**document, "checksum": checksum(document)}) + "\n"
     with replacing(path) as scratch:
         scratch.write_bytes(text.encode(errors="backslashreplace"))  # which is JSON's escape for a lone surrogate

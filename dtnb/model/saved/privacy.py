@@ -6,27 +6,28 @@ import numpy as np
 
 from dtnb.errors import Error
 from dtnb.model.model import Model, Pruning
-from dtnb.survey import Variable, screening
-from dtnb.survey.multiple import SPLIT
+from dtnb.survey import Variable
+from dtnb.survey.infer import screening
+from dtnb.survey.infer.multiple import SPLIT
 
 IDENTIFYING = (screening.ID, screening.FREE_TEXT, screening.TYPED, screening.ADMINISTRATIVE)
 FEWEST = 5  # cases in a node that is saved although the tree does not show it
 
 
-def discreet(model: Model) -> Model:
+def redact(model: Model) -> Model:
     """The model without what could single out a respondent and is not needed to predict or to draw."""
     check_anonymous(model, "a saved tree")
     pruning = model.pruning and _shortened(model.pruning, model)
-    used = {*model.skeleton.used, *(pruning.full.used if pruning else ())}
+    used = {*model.arrays.used, *(pruning.full.used if pruning else ())}
     predictors = tuple(_bare(variable, i in used) for i, variable in enumerate(model.predictors))
-    unseen = {v.name: model.origin.unseen[v.name] for v in predictors if v.levels and v.name in model.origin.unseen}
-    origin = replace(model.origin, unseen=unseen)
-    return replace(model, target=_bare(model.target, True), predictors=predictors, pruning=pruning, origin=origin)
+    unseen = {v.name: model.info.unseen[v.name] for v in predictors if v.levels and v.name in model.info.unseen}
+    info = replace(model.info, unseen=unseen)
+    return replace(model, target=_bare(model.target, True), predictors=predictors, pruning=pruning, info=info)
 
 
 def check_anonymous(model: Model, product: str) -> None:
     """Refuse a tree whose very splits name respondents."""
-    for variable in (model.predictors[used] for used in model.skeleton.used):
+    for variable in (model.predictors[used] for used in model.arrays.used):
         if _identifies(variable, model):
             raise Error(
                 f"The tree splits on {variable.name!r}, which is {variable.set_aside}, so {product} would list "
@@ -37,7 +38,7 @@ def check_anonymous(model: Model, product: str) -> None:
 
 def _identifies(variable: Variable, model: Model) -> bool:
     """Whether its levels stand for single respondents, as they do not in a table of counts."""
-    is_tabulated = model.origin.frequency and model.root.sums.n >= 2 * len(variable.levels)
+    is_tabulated = model.info.frequency and model.root.sums.n >= 2 * len(variable.levels)
     return bool(variable.levels) and variable.set_aside in IDENTIFYING and not is_tabulated
 
 

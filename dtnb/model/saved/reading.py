@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from dtnb.model.model import Model, Origin, Pruning, forecasts_of
+from dtnb.model.model import FitInfo, Model, Pruning, forecasts_of
+from dtnb.model.moments import POWERS, Moments
+from dtnb.model.priors_and_costs import PriorsAndCosts
 from dtnb.model.saved.entry import LARGEST, Entry
 from dtnb.model.saved.writing import TOTALS
-from dtnb.model.skeleton import UNPLACED, Skeleton, Splits, Stop
 from dtnb.model.split import SURROGATE_FIGURES, Split, Test
-from dtnb.model.stakes import Stakes
-from dtnb.model.sums import POWERS, Sums
+from dtnb.model.tree_arrays import UNPLACED, Splits, Stop, TreeArrays
 from dtnb.survey import Variable
 
 MOST_BRANCHES = np.iinfo(np.int16).max
@@ -28,17 +28,17 @@ def model_from(file: Entry) -> Model:
     file["predictors"].require(len(names) == len(predictors) + 1 > 1, "variables with names of their own")
     centre = file["centre"].maybe(Entry.number)
     file["centre"].require((centre is not None) == target.is_scale, "a number for a scale target, and else null")
-    origin, stakes = _origin(file["origin"]), _stakes(file, len(target.levels))
-    reader = NodeReader(target, predictors, origin.figures, stakes, centre)
-    skeleton, nodes = reader.skeleton(file["nodes"]), file["nodes"].items()
+    info, priors_and_costs = _origin(file["origin"]), _stakes(file, len(target.levels))
+    reader = NodeReader(target, predictors, info.figures, priors_and_costs, centre)
+    arrays, nodes = reader.arrays(file["nodes"]), file["nodes"].items()
     return Model(
         target,
         predictors,
-        skeleton,
+        arrays,
         np.array([node["id"].whole() for node in nodes]),
-        stakes,
-        origin,
-        file["pruning"].maybe(lambda pruning: _pruning(pruning, reader.skeleton(pruning["nodes"]))),
+        priors_and_costs,
+        info,
+        file["pruning"].maybe(lambda pruning: _pruning(pruning, reader.arrays(pruning["nodes"]))),
         {node["id"].whole(): node["name"].text() for node in nodes if node["name"].text()},
         file["edited"].flag(),
     )
@@ -64,8 +64,8 @@ def _variable(entry: Entry) -> Variable:
     return variable
 
 
-def _origin(entry: Entry) -> Origin:
-    return Origin(
+def _origin(entry: Entry) -> FitInfo:
+    return FitInfo(
         method=entry["method"].text(),
         options=entry["options"].mapping(lambda option: option.value),
         figures=entry["figures"].each(Entry.text),
@@ -81,7 +81,7 @@ def _origin(entry: Entry) -> Origin:
     )
 
 
-def _stakes(file: Entry, classes: int) -> Stakes:
+def _stakes(file: Entry, classes: int) -> PriorsAndCosts:
     def row(entry: Entry) -> np.ndarray:
         entry.require(classes, "null for a scale target")
         return np.array(entry.each(Entry.amount, classes))
@@ -89,10 +89,10 @@ def _stakes(file: Entry, classes: int) -> Stakes:
     priors = file["priors"].maybe(row)
     file["priors"].require(priors is None or (priors.all() and np.isclose(priors.sum(), 1)), "shares that add up to 1")
     costs = file["costs"].maybe(lambda rows: np.array(rows.each(row, classes or 1)))
-    return Stakes(priors, costs)
+    return PriorsAndCosts(priors, costs)
 
 
-def _pruning(entry: Entry, full: Skeleton) -> Pruning:
+def _pruning(entry: Entry, full: TreeArrays) -> Pruning:
     steps = entry["steps"].items()
     columns = {
         key: np.array([step[key].amount() for step in steps]) for key in ("alpha", "training_risk", "risk", "se")
@@ -119,14 +119,19 @@ class NodeReader:
         target: Variable,
         predictors: Sequence[Variable],
         figures: Sequence[str],
-        stakes: Stakes,
+        priors_and_costs: PriorsAndCosts,
         centre: float | None,
     ) -> None:
-        self.predictors, self.figures, self.stakes, self.centre = predictors, figures, stakes, centre
+        self.predictors, self.figures, self.priors_and_costs, self.centre = (
+            predictors,
+            figures,
+            priors_and_costs,
+            centre,
+        )
         self.by_name = {variable.name: variable for variable in predictors}
         self.features = POWERS if target.is_scale else len(target.levels)
 
-    def skeleton(self, entry: Entry) -> Skeleton:
+    def arrays(self, entry: Entry) -> TreeArrays:
         """A tree from its nodes in breadth-first order."""
         nodes = entry.items()
         ids, children = [node["id"].whole() for node in nodes], [node["children"].each(Entry.whole) for node in nodes]
@@ -137,11 +142,11 @@ class NodeReader:
             reached += below
         entry.require(len(reached) == len(ids), "a list with every child in it")
         splits, stops = zip(*map(self._node, nodes, map(len, children)), strict=True)
-        sums = Sums(np.array([self._totals(node["totals"]) for node in nodes], float), self.centre)
-        skeleton = Skeleton(Splits.stack(splits), sums, np.array(stops, np.int8))
+        sums = Moments(np.array([self._totals(node["totals"]) for node in nodes], float), self.centre)
+        arrays = TreeArrays(Splits.stack(splits), sums, np.array(stops, np.int8))
         with np.errstate(all="ignore"):
-            self._check_totals(skeleton, nodes)
-        return skeleton
+            self._check_totals(arrays, nodes)
+        return arrays
 
     def _node(self, node: Entry, arity: int) -> tuple[Splits, Stop]:
         if not arity:
@@ -169,15 +174,15 @@ class NodeReader:
     def _totals(self, entry: Entry) -> list[list[float]]:
         return [entry[kind].numbers(self.features, 0 if self.centre is None else -LARGEST) for kind in TOTALS]
 
-    def _check_totals(self, skeleton: Skeleton, nodes: list[Entry]) -> None:
+    def _check_totals(self, arrays: TreeArrays, nodes: list[Entry]) -> None:
         """Totals decide predictions and the shares of a divided case, so they must be those of real cases."""
-        sums, splits = skeleton.sums, skeleton.splits
+        sums, splits = arrays.sums, arrays.splits
         is_sound = (sums.n >= 0) & (sums.weight >= 0) & ((sums.n > 0) == (sums.weight > 0))
-        is_sound &= np.isfinite(forecasts_of(skeleton, self.stakes)).reshape(len(nodes), -1).all(axis=1)
+        is_sound &= np.isfinite(forecasts_of(arrays, self.priors_and_costs)).reshape(len(nodes), -1).all(axis=1)
         for total in (sums.n, sums.weight):
-            below = np.bincount(skeleton.parent[1:], total[1:], len(nodes))
-            is_sound &= np.isfinite(total) & (skeleton.is_leaf | np.isclose(below, total, atol=1e-9 * total[0]))
-            is_sound &= skeleton.is_leaf | (splits.default >= 0) | ((below > 0) & (total > 0))
+            below = np.bincount(arrays.parent[1:], total[1:], len(nodes))
+            is_sound &= np.isfinite(total) & (arrays.is_leaf | np.isclose(below, total, atol=1e-9 * total[0]))
+            is_sound &= arrays.is_leaf | (splits.default >= 0) | ((below > 0) & (total > 0))
         nodes[int(is_sound.argmin())]["totals"].require(
             is_sound.all(), "totals of cases, and the sum of its children's"
         )

@@ -8,8 +8,8 @@ import numpy as np
 
 from dtnb.model.model import Model, Pruning
 from dtnb.model.node import Node
-from dtnb.model.skeleton import UNPLACED
 from dtnb.model.split import Split, Test
+from dtnb.model.tree_arrays import UNPLACED
 from dtnb.survey import Variable
 
 TOTALS = ("count", "weight", "weight_squared")
@@ -20,10 +20,10 @@ def described(model: Model) -> dict[str, Any]:
     return {
         "target": _variable(model.target),
         "predictors": list(map(_variable, model.predictors)),
-        "origin": {field.name: _plain(getattr(model.origin, field.name)) for field in fields(model.origin)},
-        "priors": _numbers(model.stakes.priors),
-        "costs": _numbers(model.stakes.costs),
-        "centre": _numbers(model.skeleton.sums.centre),
+        "origin": {field.name: _plain(getattr(model.info, field.name)) for field in fields(model.info)},
+        "priors": _numbers(model.priors_and_costs.priors),
+        "costs": _numbers(model.priors_and_costs.costs),
+        "centre": _numbers(model.arrays.sums.centre),
         "edited": model.edited,
         "nodes": list(map(_node, model.nodes)),
         "pruning": model.pruning and _pruning(model.pruning, model),
@@ -70,7 +70,7 @@ def _test(test: Test, arity: int) -> dict[str, Any]:
 
 
 def _pruning(steps: Pruning, model: Model) -> dict[str, Any]:
-    full = replace(model, skeleton=steps.full, ids=np.arange(len(steps.full)), names={})
+    full = replace(model, arrays=steps.full, ids=np.arange(len(steps.full)), names={})
     columns = {key: _numbers(getattr(steps, key)) for key in ("leaves", "alpha", "training_risk", "risk", "se")}
     return {
         "loss": steps.loss,

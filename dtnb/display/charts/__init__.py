@@ -1,0 +1,1 @@
+"""The charts of tables, drawn with matplotlib."""

@@ -1,0 +1,162 @@
+"""Conditions and rules in words."""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+
+from dtnb.model import Condition, Missing, Node, Split
+from dtnb.survey import Variable
+from dtnb.text.formats import count, mean, p_value, threshold
+from dtnb.text.words import Words
+
+BAND = re.compile(r"(?P<low>([$£€¥]?)\d[\d,.]*) ?(-|–|to) ?(?P<high>\2\d[\d,.]*)")
+LOWEST = re.compile(r"^(<|≤|(less|fewer|under|below|up to|none|never|low(est)?|primary)\b)|以下|从不|^低$|小学", re.I)
+HIGHEST = re.compile(r"^(>|≥|(more than|over|above|high(est)?)\b)|(or|and) (more|over|above)$|\+$|以上|^高$", re.I)
+
+
+def answers(condition: Condition, say: Words, most: int | None = None, digits: int = 4, whole: bool = False) -> str:
+    """The answers that a condition admits, without the question. A list stops after `most` of them.
+
+    >>> answers(Condition(survey["AGE"], high=28, missing=Missing.YES), Words())
+    '28 or under, or missing'
+    >>> [answers(Condition(survey["AGE"], low=28.5, high=high), Words(), whole=True) for high in (29.5, 40, math.inf)]
+    ['29', '29 to 40', '29 or over']
+    """
+    if condition.admits_no_answer:
+        return say("None") if condition.missing == Missing.NO else say("Missing")
+    if condition.admits_any_answer:
+        return say("Any answer, or missing") if condition.missing == Missing.YES else say("Any answer")
+    if condition.missing == Missing.YES and _is_most(condition):  # "all except A, or missing" reads two ways
+        return say("Missing, or all except {answers}", answers=listing(_others(condition), say, most))
+    if condition.variable.is_scale:
+        given = _whole_numbers(condition, say) if whole else _interval(condition, say, digits)
+    else:
+        given = _levels(condition, say, most)
+    return say("{answers}, or missing", answers=given) if condition.missing == Missing.YES else given
+
+
+def clause(condition: Condition, say: Words, most: int | None = None, whole: Collection[str] = ()) -> str:
+    """The question with its answers, in words that select the very same cases. `whole` names scales of whole numbers.
+
+    >>> over = Condition(Variable("q1", "scale", label="Age"), low=28.5)
+    >>> clause(over, Words()), clause(over, Words(), whole=["q1"])
+    ('Age: Over 28.5', 'Age: 29 or over')
+    """
+    variable = condition.variable
+    return asked(variable, answers(condition, say, most, digits=14, whole=variable.name in whole), say)
+
+
+def asked(variable: Variable, given: str, say: Words) -> str:
+    """A question followed by an answer to it."""
+    question = variable.title.rstrip(":： ")
+    if question.endswith(("?", "？")):
+        return f"{question} {given}"
+    return say("{question}: {answers}", question=question, answers=given)
+
+
+def rule(node: Node, say: Words, most: int | None = None) -> str:
+    """Who is in a node, as one sentence with no full stop.
+
+    >>> rule(tree.model.root, Words())
+    'All cases'
+    """
+    clauses = [clause(condition, say, most, node.model.info.whole) for condition in node.rule.values()]
+    return say("; and ").join(clauses) or say("All cases")
+
+
+def _interval(condition: Condition, say: Words, digits: int) -> str:
+    if condition.low == -math.inf:
+        return say("{high} or under", high=threshold(condition.high, digits))
+    if condition.high == math.inf:
+        return say("Over {low}", low=threshold(condition.low, digits))
+    low, high = threshold(condition.low, digits), threshold(condition.high, digits)
+    if low == high and digits < 17:
+        return _interval(condition, say, digits + 1)
+    return say("Over {low}, up to {high}", low=low, high=high)
+
+
+def _whole_numbers(condition: Condition, say: Words) -> str:
+    first, last = max(condition.low, -1) // 1 + 1, condition.high
+    if last == math.inf:
+        return say("{low} or over", low=threshold(first))
+    if first == (last := last // 1):
+        return threshold(first)
+    if condition.low == -math.inf:
+        return say("{high} or under", high=threshold(last))
+    return say("{first} to {last}", first=threshold(first), last=threshold(last))
+
+
+def _levels(condition: Condition, say: Words, most: int | None) -> str:
+    variable, levels = condition.variable, condition.levels
+    named = [str(variable.answers[level]) for level in levels]
+    is_open = _is_run(condition, least=2) and _ascends(variable)
+    if is_open and levels[0] == 0 and (len(levels) > 2 or BAND.fullmatch(named[-1])):
+        return say("{answer} or less", answer=_end_of(named[-1], "high"))
+    if is_open and levels[-1] == len(variable.levels) - 1 and (len(levels) > 2 or BAND.fullmatch(named[0])):
+        return say("{answer} or more", answer=_end_of(named[0], "low"))
+    if _is_run(condition):
+        return say("{first} to {last}", first=named[0], last=named[-1])
+    if _is_most(condition):
+        return say("All except {answers}", answers=listing(_others(condition), say, most))
+    return listing(named, say, most)
+
+
+def _end_of(answer: str, end: str) -> str:
+    """One end of a band, so that "$10-$19 or more" reads "$10 or more". Any other answer is left whole."""
+    band = BAND.fullmatch(answer)
+    return band[end] if band else answer
+
+
+def _is_run(condition: Condition, least: int = 3) -> bool:
+    levels = condition.levels
+    return condition.variable.measure == "ordinal" and least <= len(levels) == levels[-1] - levels[0] + 1
+
+
+def _is_most(condition: Condition) -> bool:
+    """Whether it is shortest to name the answers that are left out."""
+    inside = len(condition.levels)
+    return inside > max(3, len(condition.variable.levels) - inside + 1) and not _is_run(condition)
+
+
+def _others(condition: Condition) -> list[str]:
+    inside = set(condition.levels)
+    return [str(answer) for level, answer in enumerate(condition.variable.answers) if level not in inside]
+
+
+def _ascends(variable: Variable) -> bool:
+    """Whether the answers plainly run from little to much. "Neutral or less" would mislead if 1 is "Agree"."""
+    first, last = variable.answers[0], variable.answers[-1]
+    if isinstance(first, str) or isinstance(last, str):
+        ends = str(first), str(last)
+        return bool(LOWEST.search(ends[0]) or HIGHEST.search(ends[1])) and not LOWEST.search(ends[1])
+    return first < last
+
+
+def listing(items: Sequence[str], say: Words, most: int | None = None) -> str:
+    """Items in a row; parted by semicolons if they have commas of their own.
+
+    >>> listing(["North", "East", "South", "West"], Words(), most=2)
+    'North, East and 2 more'
+    """
+    shown = (say("; ") if any("," in item or "、" in item for item in items) else say(", ")).join(items[:most])
+    if most is None or len(items) <= most:
+        return shown
+    return say("{items} and {n} more", items=shown, n=count(len(items) - most))
+
+
+def evidence(split: Split, say: Words) -> str:
+    """The figure by which the method chose a split.
+
+    >>> evidence(tree.model.root.split, Words())[:16]
+    'improvement 0.09'
+    """
+    figures = {name: value for name, value in split.primary.statistics.items() if not math.isnan(value)}
+    if "log_p" in figures:
+        return "p " + (p.replace("<", "< ") if "<" in (p := p_value(figures["log_p"])) else f"= {p}")
+    names = {
+        "improvement": say("improvement"),
+        "gain_ratio": say("gain ratio"),
+        "modified_gain": say("modified gain"),
+        "gain": say("gain"),
+    }
+    return next((f"{name} {mean(figures[key])}" for key, name in names.items() if key in figures), "")

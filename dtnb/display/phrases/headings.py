@@ -1,0 +1,80 @@
+"""What the heading of a picture or a table tells."""
+
+from collections.abc import Mapping
+
+from dtnb.display.phrases.conditions import listing
+from dtnb.display.phrases.stops import stopped
+from dtnb.model import Model
+from dtnb.text.formats import count
+from dtnb.text.words import Words
+
+METHODS = {"cart": "CART", "id3": "ID3", "c45": "C4.5", "rc45": "R-C4.5", "c50": "C5.0"}
+
+
+def method(model: Model, say: Words) -> str:
+    """The algorithm's usual name."""
+    name = METHODS.get(model.info.method, model.info.method.upper())
+    return say("Exhaustive CHAID") if name == "CHAID" and model.info.options.get("exhaustive") else name
+
+
+def cases(model: Model, say: Words, n: float | None = None) -> str:
+    """How many cases there are (in training, unless `n` is given), and how they are weighted."""
+    info, shown = model.info, count(float(model.root.sums.n) if n is None else n)
+    if info.weight:
+        return say("{n} cases, weighted by {weight}", n=shown, weight=info.weight)
+    if info.frequency:
+        return say("{n} cases, counted by {frequency}", n=shown, frequency=info.frequency)
+    return say("1 case, unweighted") if shown == "1" else say("{n} cases, unweighted", n=shown)
+
+
+def facts(model: Model, say: Words) -> list[str]:
+    """The short facts under a title.
+
+    >>> facts(tree.model, Words())
+    ['CART', '442 cases, unweighted']
+    """
+    told = [method(model, say), cases(model, say)]
+    if model.priors_and_costs.priors is not None:
+        told.append(say("with priors"))
+    if model.priors_and_costs.costs is not None:
+        told.append(say("with costs"))
+    return told + work(model, say)
+
+
+def work(model: Model, say: Words) -> list[str]:
+    """The counts that the method reported."""
+    return [
+        say("{n} Gini evaluations", n=count(n)) if "gini" in name.lower() else f"{name.replace('_', ' ')}: {count(n)}"
+        for name, n in model.info.work.items()
+    ]
+
+
+def left_out(counts: Mapping[str, float], say: Words) -> list[str]:
+    """Sentences on the rows that took no part."""
+    told = []
+    if n := counts.get("target"):
+        told.append(say("Left out for having no answer to the target: {n}.", n=count(n)))
+    if n := counts.get("weight"):
+        told.append(say("Left out for having no positive weight: {n}.", n=count(n)))
+    return told
+
+
+def notices(model: Model, say: Words) -> list[str]:
+    """Sentences on whatever a reader should know before trusting the tree."""
+    info, told = model.info, left_out(model.info.left_out, say)
+    if info.unapplied_weights and info.weight is None:
+        names = listing(info.unapplied_weights, say, 5)
+        told.append(say("Looks like a weight, but is not applied: {names}. Pass weight= to use it.", names=names))
+    if info.approximated:
+        names = listing(info.approximated, say, 5)
+        told.append(
+            say("Too many answers to try every grouping, so the search is not exhaustive: {names}.", names=names)
+        )
+    if info.binned:
+        names = listing(info.binned, say, 5)
+        told.append(say("Binned by the database, so cuts fall on the edges of bins: {names}.", names=names))
+    if len(model.arrays) == 1:
+        told.append(say("Only the root is left. {why}", why=stopped(model, model.root.stopped, say)))
+    if model.edited:
+        told.append(say("Edited by hand: its p-values and cross-validated figures no longer apply as they did."))
+    return told

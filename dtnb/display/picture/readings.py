@@ -1,0 +1,60 @@
+"""The figures of the nodes that are shown. Those withheld are blanked here, so no painter ever sees them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dtnb.analysis.rates import estimate, is_small
+from dtnb.display.picture.folding import holders
+from dtnb.model import Moments, TreeArrays
+
+
+class Reading(NamedTuple):
+    """One node in one sample. What is withheld, or has no cases to rest on, is NaN."""
+
+    n: float
+    share: float
+    """Of the whole sample's weight."""
+    value: float
+    """The rate of the focus class, or the mean."""
+    low: float
+    high: float
+    classes: list[float]
+    """The share of each class; none for a scale target."""
+    small: bool
+    withheld: bool
+
+
+class Fold(NamedTuple):
+    """What a folded node stands for: its leaves, and the range of their values."""
+
+    leaves: int
+    low: float
+    high: float
+
+
+def readings(sums: Moments, hidden: np.ndarray, positions: list[int], focus: int | None) -> list[Reading]:
+    """The figures at these positions."""
+    groups, blank = sums[positions], hidden[positions]
+    classes = groups.shares.T if groups.centre is None else ()
+    figures = np.array([groups.n, groups.weight / sums[0].weight, *estimate(groups, focus, sums[0]), *classes]).T
+    figures[blank] = np.nan
+    small = is_small(groups) & (groups.n > 0) & ~blank
+    return [
+        Reading(n, share, value, low, high, shares, *flags)
+        for (n, share, value, low, high, *shares), *flags in zip(
+            figures.tolist(), small.tolist(), blank.tolist(), strict=True
+        )
+    ]
+
+
+def folds(arrays: TreeArrays, hidden: np.ndarray, positions: list[int], focus: int | None) -> dict[int, Fold]:
+    """What is under each of these positions."""
+    holder = holders(arrays, positions)
+    leaves = np.flatnonzero(holder >= 0)
+    sums, holder = arrays.sums[leaves], holder[leaves]
+    values = np.where(hidden[leaves], np.nan, sums.mean if focus is None else sums.shares[:, focus])
+    low, high = np.full((2, len(positions)), np.nan)
+    np.fmin.at(low, holder, values)
+    np.fmax.at(high, holder, values)
+    return dict(zip(positions, map(Fold, np.bincount(holder).tolist(), low.tolist(), high.tolist()), strict=True))

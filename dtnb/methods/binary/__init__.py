@@ -1,0 +1,1 @@
+"""Trees of binary splits that lower impurity: CART and SLIQ."""

@@ -1,0 +1,93 @@
+"""Growing by the binary split that most lowers impurity, which CART and SLIQ have in common."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from dtnb.engine.candidates import Candidates, Slots
+from dtnb.engine.interface import Frontier
+from dtnb.errors import Error, check_choice, check_number
+from dtnb.methods.binary.impurity import CRITERIA, fall
+from dtnb.methods.binary.search import EXHAUSTIVE_LEVELS, SplitSettings, search_block
+from dtnb.methods.binary.surrogates import with_surrogates
+from dtnb.methods.method import SLACK, Method
+from dtnb.model import FitInfo, Moments, Splits, Stop, TreeArrays
+
+TIE = 1e-10  # improvements within this part of the node's impurity are equal
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Binary(Method):
+    """The options are described with `dtnb.cart`."""
+
+    figures: ClassVar[tuple[str, ...]] = ("improvement", "smaller_child")
+
+    criterion: str = "gini"
+    missing: str = "answer"
+    min_improvement: float = 0.0
+    small_child: str = "skip"
+    tried: list[int] = field(default_factory=list, init=False, repr=False)
+    """How many splits each block of each search has evaluated."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("criterion", self.criterion, *CRITERIA)
+        check_choice("missing", self.missing, "answer", "surrogate")
+        check_choice("small_child", self.small_child, "skip", "stop")
+        check_number("min_improvement", self.min_improvement)
+        if self.sample.target.is_scale and self.criterion != "gini":
+            raise Error(f"{self.sample.target.name!r} is a scale, split by least squares. Leave criterion out.")
+
+    @property
+    def cut_ranges(self) -> int:
+        """The number of ranges at whose ends a scale may be cut; 0 for anywhere."""
+        return 0
+
+    @cached_property
+    def _slots(self) -> Slots:
+        return Slots.of(self.sample.predictors)
+
+    @cached_property
+    def _factors(self) -> np.ndarray:
+        return np.empty(0) if self.sample.target.is_scale else self.priors_and_costs.splitting_factors(self.sample.sums)
+
+    def tolerance(self, nodes: Moments) -> np.ndarray:
+        spread = np.fmax(nodes.variance, 0) if self.sample.target.is_scale else 1
+        return nodes.weight * (spread * TIE / self.sample.sums.weight)
+
+    def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
+        terms = SplitSettings(
+            criterion=CRITERIA.index(self.criterion),
+            factors=self._factors,
+            least_child=self.least_child - SLACK if self.small_child == "skip" else 0.0,
+            places_missing=self.missing == "answer",
+            ranges=self.cut_ranges,
+            unit=float(self.sample.sums.weight),
+            tolerance=self.tolerance(nodes),
+        )
+        found = Candidates.blank(self._slots, len(terms.tolerance), len(self.figures))
+        frontier.scan(lambda histograms: self.tried.append(search_block(histograms, terms, found)))
+        return found
+
+    def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:
+        best = found.best(self.tolerance(nodes))
+        improvement, smaller_child = found.statistics[np.arange(len(best)), best].T
+        verdict = np.zeros(len(best), np.int8)
+        verdict[improvement < self.min_improvement * (1 - TIE)] = Stop.MIN_IMPROVEMENT
+        verdict[smaller_child < self.least_child - SLACK] = Stop.MIN_CHILD
+        verdict[improvement == 0] = Stop.NO_SPLIT
+        return best, verdict
+
+    def assess(self, children: Moments) -> tuple[float, ...]:
+        gain = fall(children, self._factors, CRITERIA.index(self.criterion))
+        return gain / float(self.sample.sums.weight), float(children.n.min())
+
+    def complete(self, frontier: Frontier, splits: Splits) -> Splits:
+        return with_surrogates(frontier, splits, self._slots) if self.missing == "surrogate" else splits
+
+    def info(self, full: TreeArrays) -> FitInfo:
+        nominals = [v for v in self.sample.predictors if v.measure == "nominal" and len(self._factors) > 2]
+        approximated = tuple(variable.name for variable in nominals if len(variable.levels) > EXHAUSTIVE_LEVELS)
+        return replace(super().info(full), approximated=approximated)

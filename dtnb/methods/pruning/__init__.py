@@ -1,0 +1,1 @@
+"""Pruning that any method may use."""

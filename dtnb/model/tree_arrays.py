@@ -1,0 +1,196 @@
+"""A tree as arrays with one row a node, in breadth-first order: what kernels grow, prune and route through."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dtnb.model.moments import Moments, ratio
+
+UNPLACED = -1  # in `branch`: the test has no child for this answer
+SHARED = -1  # in `default`: the case goes down every branch, in proportion to their weights
+LARGEST = -2  # in `default`, until the cases are routed: the branch that turns out heaviest
+
+
+class Stop(IntEnum):
+    """Why a node is a leaf."""
+
+    SPLIT = 0  # it is not one
+    EMPTY = 1
+    PURE = 2
+    MIN_PARENT = 3
+    MAX_DEPTH = 4
+    MIN_CHILD = 5
+    NO_SPLIT = 6
+    MIN_IMPROVEMENT = 7
+    NOT_SIGNIFICANT = 8
+    PRUNED = 9
+    COLLAPSED = 10
+    NOT_GROWN = 11
+
+
+class Splits(NamedTuple):
+    """One split a node, as a list of tests: the primary, then its surrogates.
+
+    A case takes the branch of the first test that can place it, and else the `default`.
+    """
+
+    arity: np.ndarray
+    """int32 [node]: the number of children; 0 in a leaf, where the other fields mean nothing."""
+    variable: np.ndarray
+    """int32 [node, test]: the predictor's position; -1 after the last test."""
+    cuts: np.ndarray
+    """float64 [node, test, cut]: the inclusive upper ends of a scale's intervals, padded with infinity."""
+    branch: np.ndarray
+    """int16 [node, test, slot]: the child for each level or interval."""
+    statistics: np.ndarray
+    """float64 [node, test, figure]: the method's figures; for a surrogate, its agreement, raw and adjusted."""
+    default: np.ndarray
+    """int32 [node]: the child for a case that no test places, or SHARED."""
+    met_missing: np.ndarray
+    """bool [node]: whether the primary failed to place some training case."""
+    by_hand: np.ndarray
+    """bool [node]."""
+
+    @classmethod
+    def leaves(cls, n: int) -> "Splits":
+        """No split, `n` times."""
+        fields = zip(_BLANKS, (1, 2, 3, 3, 3, 1, 1, 1), strict=True)
+        return cls(*(np.full((n, 1, 1)[:axes], blank) for blank, axes in fields))
+
+    @classmethod
+    def stack(cls, parts: Sequence["Splits"]) -> "Splits":
+        """The rows of all the parts, each field padded to the widest."""
+        return cls(*map(_stack_padded, zip(*parts, strict=True), _BLANKS))
+
+    def take(self, rows: Any) -> "Splits":
+        """A copy of the rows at these positions."""
+        return Splits(*(field.take(rows, axis=0) for field in self))
+
+    def replacing(self, rows: np.ndarray, others: "Splits") -> "Splits":
+        """A copy with `others` in place of the rows at these positions."""
+        order = np.arange(len(self.arity))
+        order[rows] = len(order) + np.arange(len(rows))
+        return Splits.stack([self, others]).take(order)
+
+    def with_tests(self, others: "Splits") -> "Splits":
+        """These splits, with the tests of `others` after their own."""
+        tests = {}
+        for name, blank in list(zip(self._fields, _BLANKS, strict=True))[1:5]:
+            by_test = [getattr(splits, name).swapaxes(0, 1) for splits in (self, others)]
+            tests[name] = np.ascontiguousarray(_stack_padded(by_test, blank).swapaxes(0, 1))
+        return self._replace(**tests)
+
+
+_BLANKS = (np.int32(0), np.int32(-1), np.inf, np.int16(UNPLACED), np.nan, np.int32(LARGEST), False, False)
+
+
+def _stack_padded(arrays: Sequence[np.ndarray], blank: Any) -> np.ndarray:
+    shapes = {array.shape[1:] for array in arrays}
+    if len(shapes) == 1:
+        return np.concatenate(arrays)
+    stacked = np.full((sum(map(len, arrays)), *map(max, *shapes)), blank)
+    top = 0
+    for array in arrays:
+        stacked[slice(top, top + len(array)), *map(slice, array.shape[1:])] = array
+        top += len(array)
+    return stacked
+
+
+def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges of these starts and lengths, end to end.
+
+    >>> spans(np.array([5, 0, 20]), np.array([2, 0, 3])).tolist()
+    [5, 6, 20, 21, 22]
+    """
+    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class TreeArrays:
+    """The nodes of a tree. A node's position is its row; the breadth-first order implies the links."""
+
+    splits: Splits
+    sums: Moments
+    stop: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.stop)
+
+    @cached_property
+    def is_leaf(self) -> np.ndarray:
+        """Whether each node has no children."""
+        return self.splits.arity == 0
+
+    @cached_property
+    def first(self) -> np.ndarray:
+        """The position of each node's first child; its siblings follow it."""
+        return 1 + np.cumsum(self.splits.arity) - self.splits.arity
+
+    @cached_property
+    def parent(self) -> np.ndarray:
+        """The position of each node's parent; the root's is its own."""
+        return np.concatenate([[0], np.repeat(np.arange(len(self)), self.splits.arity)])
+
+    @cached_property
+    def levels(self) -> list[slice]:
+        """The positions at each depth."""
+        levels = [slice(0, 1)]
+        while (end := levels[-1].stop) < len(self):
+            levels.append(slice(end, end + int(self.splits.arity[levels[-1]].sum())))
+        return levels
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each node's share of its parent's weight, by which a SHARED case is divided."""
+        weight = self.sums.weight
+        return np.nan_to_num(ratio(weight, weight[self.parent]))
+
+    @cached_property
+    def used(self) -> list[int]:
+        """The positions of the predictors that some split or surrogate reads."""
+        variables = self.splits.variable[~self.is_leaf]
+        return np.unique(variables[variables >= 0]).tolist()
+
+    def lineage(self, position: int) -> list[int]:
+        """The positions from the root down to this one."""
+        line = [position]
+        while line[-1]:
+            line.append(int(self.parent[line[-1]]))
+        return line[::-1]
+
+    def inherit(self, values: np.ndarray, combine: np.ufunc) -> np.ndarray:
+        """Combine each node's value with those of all its ancestors."""
+        values = values.copy()
+        for level in self.levels[1:]:
+            values[level] = combine(values[level], values[self.parent[level]])
+        return values
+
+    def cut(self, at: Any, why: Stop) -> "TreeArrays":
+        """The tree with leaves at these positions (or this mask), less all that was below them."""
+        arity, stop = self.splits.arity.copy(), self.stop.copy()
+        arity[at] = 0
+        stop[arity != self.splits.arity] = why
+        return self.relinked(self.splits._replace(arity=arity), self.first, self.sums, stop)
+
+    def grafted(self, position: int, split: Splits) -> "TreeArrays":
+        """The tree with `split` at this position. The new children are empty until cases are routed."""
+        arity = int(split.arity[0])
+        splits = Splits.stack([self.splits.replacing(np.array([position]), split), Splits.leaves(arity)])
+        first = np.pad(self.first, (0, arity))
+        stop = np.pad(self.stop, (0, arity), constant_values=Stop.NOT_GROWN)
+        first[position], stop[position] = len(self), Stop.SPLIT
+        moments = np.pad(self.sums.moments, [(0, arity), (0, 0), (0, 0)])
+        return self.relinked(splits, first, Moments(moments, self.sums.centre), stop)
+
+    @staticmethod
+    def relinked(splits: Splits, first: np.ndarray, sums: Moments, stop: np.ndarray) -> "TreeArrays":
+        """The tree that row 0 leads to, among rows in any order that name their `first` child."""
+        levels = [np.array([0])]
+        while len(levels[-1]):
+            levels.append(spans(first[levels[-1]], splits.arity[levels[-1]]))
+        order = np.concatenate(levels)
+        return TreeArrays(splits.take(order), sums[order], stop[order])

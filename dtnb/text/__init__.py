@@ -1,0 +1,1 @@
+"""Words and numbers as people read them: the translations, the number formats and the HTML templates."""

@@ -1,0 +1,565 @@
+"""`Tree`: the face that users see. It only hands work to lower layers, which it imports when they are needed."""
+
+from collections.abc import Collection, Sequence
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import pandas as pd
+
+from dtnb.analysis.evaluation import Evaluation
+from dtnb.analysis.gains import Aim, Amounts
+from dtnb.display import phrases
+from dtnb.display.picture import Picture, draw
+from dtnb.display.picture.options import MAX_LEAVES
+from dtnb.editing import edits as editing
+from dtnb.engine.lazy import is_lazy
+from dtnb.errors import check_choice, check_number, spellchecked
+from dtnb.files import PathLike
+from dtnb.methods.fit import Fit
+from dtnb.model import Model, NodeName, predicting
+from dtnb.survey import as_survey
+from dtnb.text.words import Words
+
+if TYPE_CHECKING:
+    from dtnb.display.figures import Figure
+    from dtnb.display.tables import Table
+    from dtnb.display.tables.accuracy import Confusion, Risk, Roc
+    from dtnb.display.tables.stability import Stability
+    from dtnb.export.scoring import Score
+    from dtnb.report import Report
+
+
+class Tree:
+    """A decision tree. It is immutable: each edit gives a new one.
+
+    Wherever a node is asked for, its id or its path of conditions will do.
+
+    >>> tree = dtnb.cart(pd.DataFrame({"age": range(20, 60), "owns": ["no"] * 15 + ["yes"] * 25}), "owns", "age")
+    >>> tree.n_leaves, tree.path(2)
+    (2, ['age > 34.5'])
+    """
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit
+
+    @property
+    def fit(self) -> Fit:
+        """The model with its method and training cases, as the lower layers take it.
+
+        >>> tree.fit.method.name
+        'cart'
+        """
+        return self._fit
+
+    @property
+    def model(self) -> Model:
+        """The splits, totals and column definitions.
+
+        >>> tree.model.root.split.variable.title
+        'Age'
+        """
+        return self._fit.model
+
+    def __eq__(self, other: object) -> bool:
+        """Trees are equal if their nodes have the same ids, names, splits and totals."""
+        return isinstance(other, Tree) and self.model.matches(other.model)
+
+    __hash__ = None  # type: ignore[assignment]
+
+    @property
+    def n_leaves(self) -> int:
+        """The number of leaves.
+
+        >>> tree.collapse(0).n_leaves
+        1
+        """
+        return int(self.model.arrays.is_leaf.sum())
+
+    @property
+    def work(self) -> dict[str, int]:
+        """What the method counted as it grew the tree: for SLIQ, its "gini_evaluations".
+
+        >>> list(dtnb.sliq(survey, "NEWSCHAN").work)
+        ['gini_evaluations']
+        """
+        return dict(self.model.info.work)
+
+    def path(self, node: NodeName) -> list[str]:
+        """The conditions from the root to a node. On a tree from other data they find the same node, or fail.
+
+        >>> tree.path(0)
+        []
+        """
+        return list(self.model.node(node).path)
+
+    def predict(self, data: Any) -> Any:
+        """The predicted answer, or mean, of each row. Columns are found by name, and the index is kept.
+
+        >>> set(tree.predict(survey)) == {"No", "Yes"}
+        True
+        """
+        if is_lazy(data):
+            return _in_engine().predict(self.model, data)
+        return predicting.predict(self.model, as_survey(data))
+
+    def predict_proba(self, data: Any) -> Any:
+        """The share of each class in each row's leaf.
+
+        >>> tree.predict_proba(survey).columns.tolist()
+        ['No', 'Yes']
+        """
+        if is_lazy(data):
+            return _in_engine().predict_proba(self.model, data)
+        return predicting.predict_proba(self.model, as_survey(data))
+
+    def apply(self, data: Any) -> Any:
+        """The id of each row's leaf. A row that C4.5 shares among leaves gets the one with most of it.
+
+        >>> tree.apply(survey).nunique() == tree.n_leaves
+        True
+        """
+        if is_lazy(data):
+            return _in_engine().apply(self.model, data)
+        return predicting.apply(self.model, as_survey(data))
+
+    @spellchecked
+    def split(
+        self,
+        node: NodeName,
+        variable: str | None = None,
+        *,
+        at: Any = None,
+        groups: Sequence[Any] | None = None,
+        missing: int | None = None,
+    ) -> Self:
+        """Split a node by hand, in place of whatever was below it. The stopping rules do not bind.
+
+        Args:
+            variable: by default, the method's best.
+            at: the last value of each branch but the last, for a scale or an ordinal.
+            groups: lists of answers, with None for missing. Answers that are not named form one more branch.
+                With neither `at` nor `groups`, the method finds the variable's best split.
+            missing: the branch, counted from 0, that takes missing values; one past the last is a new branch.
+                By default they take the method's route.
+
+        >>> tree.split(0, "AGE", at=[35, 65]).nodes.condition.tolist()[1:]
+        ['AGE <= 35', '35 < AGE <= 65', 'AGE > 65']
+        """
+        return type(self)(editing.split(self._fit, node, variable, at, groups, missing))
+
+    @spellchecked
+    def grow(self, node: NodeName | None = None, *, levels: int | None = None) -> Self:
+        """Grow the leaves at or below a node, by some `levels` or until the stopping rules end it. No pruning.
+
+        >>> tree.collapse(0).grow(levels=2).n_leaves
+        4
+        """
+        return type(self)(editing.grow(self._fit, node, levels))
+
+    def collapse(self, node: NodeName) -> Self:
+        """Make a node a leaf.
+
+        >>> tree.collapse(1).nodes.is_leaf[1]
+        np.True_
+        """
+        return type(self)(editing.collapse(self._fit, node))
+
+    @spellchecked
+    def subtree(self, leaves: int) -> Self:
+        """The largest tree of the pruning sequence with at most so many `leaves`.
+
+        >>> tree.subtree(leaves=2).n_leaves
+        2
+        """
+        return type(self)(editing.subtree(self._fit, leaves))
+
+    def name(self, node: NodeName, text: str) -> Self:
+        """Name a segment, for every picture and table.
+
+        >>> tree.name(1, "Young viewers").path("Young viewers") == tree.path(1)
+        True
+        """
+        return type(self)(editing.name(self._fit, node, text))
+
+    @spellchecked
+    def draw(
+        self,
+        focus: object = None,
+        *,
+        layout: str = "sideways",
+        node: NodeName | None = None,
+        depth: int | None = None,
+        max_leaves: int | None = MAX_LEAVES,
+        data: Any = None,
+        title: str | None = None,
+        heading: bool = True,
+        lang: str = "en",
+        withhold: float | None = None,
+        selected: NodeName | None = None,
+        opened: Collection[NodeName] = (),
+    ) -> Picture:
+        """The tree's picture, to show in a notebook or to save as SVG, PNG or PDF.
+
+        focus: the class whose rate is shown. Without one, three or more classes are shown as stacked bars.
+        layout: "sideways", with the leaves as rows against one axis; or "down", as in SPSS and the textbooks.
+        node, depth: start from this node; show this many levels below it.
+        max_leaves: fold the smaller branches of a tree with more leaves than this; None folds nothing.
+        data: test data, whose figures go beside those of the training data.
+        title, heading: a title of your own; False for no title, facts or notices.
+        lang: "en" or "zh".
+        withhold: hide the figures of segments with fewer respondents than this.
+        selected, opened: a node whose path lights up; nodes to unfold whatever the limits.
+
+        >>> tree.draw("No", depth=2, title="Who stays away?").save("tree.png")
+        """
+        return draw(
+            self.model,
+            focus,
+            layout=layout,
+            node=node,
+            depth=depth,
+            max_leaves=max_leaves,
+            test=None if data is None else self.fit.sums(self.fit.sample(data)),
+            title=title,
+            heading=heading,
+            lang=lang,
+            withhold=withhold,
+            selected=selected,
+            opened=opened,
+        )
+
+    def plot(self, focus: object = None, **options: Any) -> "Figure":
+        """The picture as a matplotlib figure. The options are those of `draw`.
+
+        >>> tree.plot(layout="down", title="Subscribers")
+        <Figure: Subscribers>
+        """
+        return self.draw(focus, **options).plot()
+
+    def to_svg(self, focus: object = None, *, themed: bool = False, **options: Any) -> str:
+        """The picture as SVG. The options are those of `draw`; `themed` leaves the colours to a page's CSS variables.
+
+        >>> tree.to_svg(lang="zh")[:4]
+        '<svg'
+        """
+        return self.draw(focus, **options).to_svg(themed)
+
+    def to_text(self, focus: object = None, *, max_leaves: int | None = None, **options: Any) -> str:
+        """The tree as text, one line a node. The options are those of `draw`, but nothing is folded unless you ask.
+
+        >>> print(tree.collapse(0).to_text(heading=False))
+        [0] All → 41%, n 442
+        """
+        return self.draw(focus, max_leaves=max_leaves, **options).to_text()
+
+    def __repr__(self) -> str:
+        model, say = self.model, Words()
+        leaves = "1 leaf" if self.n_leaves == 1 else f"{self.n_leaves:,} leaves"
+        return f"<{phrases.method(model, say)} tree of {model.target.name!r}: {leaves}, {phrases.cases(model, say)}>"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return self.draw()._repr_mimebundle_()
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    @property
+    def nodes(self) -> pd.DataFrame:
+        """A row for each node, by id: its place, cases, prediction and split, or why it is a leaf.
+
+        >>> tree.nodes.loc[0, ["variable", "n", "is_leaf"]].tolist()
+        ['AGE', np.float64(442.0), np.False_]
+        """
+        from dtnb.display.tables.nodes import nodes_frame
+
+        return nodes_frame(self.model)
+
+    @spellchecked
+    def gains(
+        self,
+        focus: object = None,
+        *,
+        by: str | int = "node",
+        data: Any = None,
+        cv: bool = False,
+        folds: Any = 10,
+        seed: int = 0,
+        revenue: Amounts = None,
+        expense: Amounts = None,
+        priors: bool = False,
+        lang: str = "en",
+    ) -> "Table":
+        """The segments from the best down, with what each holds of the `focus` class or of a scale's total.
+
+        Args:
+            by: "node", "quartile", "quintile", "decile", "vingtile", "percentile", or a number of equal parts.
+            revenue, expense: {class: amount} for each case. A single revenue is for the focus class, and a
+                single expense for every class. With these and no focus, the most profitable come first.
+            priors: True weights the cases to the tree's priors.
+
+        Its `plot` draws "gains", "lift", "response" (or "mean"), "profit" or "roi".
+
+        >>> tree.gains("Yes", by="quartile").frame.percentile.tolist()
+        [25.0, 50.0, 75.0, 100.0]
+        """
+        from dtnb.display.tables.gains import gains_table
+
+        aim = Aim.of(self.model, focus, revenue, expense)
+        return gains_table(Evaluation(self.fit, data, cv, folds, seed), aim, by, priors, Words(lang))
+
+    @spellchecked
+    def confusion(
+        self, data: Any = None, *, cv: bool = False, folds: Any = 10, seed: int = 0, lang: str = "en"
+    ) -> "Confusion":
+        """Actual against predicted classes, with each class's rates. It has `.matrix` and `.accuracy`.
+
+        >>> int(tree.confusion().matrix.to_numpy().sum())
+        442
+        """
+        from dtnb.display.tables.accuracy import confusion_table
+
+        return confusion_table(Evaluation(self.fit, data, cv, folds, seed), Words(lang))
+
+    @spellchecked
+    def risk(self, data: Any = None, *, cv: bool = False, folds: Any = 10, seed: int = 0, lang: str = "en") -> "Risk":
+        """The error rate, adjusted for priors and costs, or the mean squared error. It has `.estimate` and `.se`.
+
+        >>> tree.risk(cv=True, folds=5).frame.data.tolist()
+        ['Training data', 'Cross-validated, 5 folds']
+        """
+        from dtnb.display.tables.accuracy import risk_table
+
+        return risk_table(Evaluation(self.fit, data, cv, folds, seed), Words(lang))
+
+    @spellchecked
+    def roc(
+        self,
+        focus: object = None,
+        data: Any = None,
+        *,
+        cv: bool = False,
+        folds: Any = 10,
+        seed: int = 0,
+        lang: str = "en",
+    ) -> "Roc":
+        """The ROC curve of the `focus` class against the rest. It has `.auc`, `.se` and `.plot()`.
+
+        >>> tree.collapse(0).roc("Yes").auc
+        0.5
+        """
+        from dtnb.display.tables.accuracy import roc_table
+
+        return roc_table(Evaluation(self.fit, data, cv, folds, seed), focus, Words(lang))
+
+    @spellchecked
+    def rules(self, focus: object = None, *, data: Any = None, simplify: bool = False, lang: str = "en") -> "Table":
+        """An IF-THEN rule for each leaf that has cases, or for those that predict the `focus` class.
+
+        With `simplify=True` they become C4.5's shorter, ordered rule set, which no longer follows the leaves.
+
+        >>> set(tree.rules("Yes").frame.prediction)
+        {'Yes'}
+        """
+        from dtnb.display.tables.rules import rules_table
+
+        check_choice("simplify", simplify, False, True)
+        if simplify:
+            from dtnb.display.tables.rule_set import rule_set_table
+
+            return rule_set_table(Evaluation(self.fit, data), focus, Words(lang))
+        return rules_table(Evaluation(self.fit, data), focus, Words(lang))
+
+    @spellchecked
+    def candidates(self, node: NodeName = 0, *, lang: str = "en") -> "Table":
+        """The best split on each predictor at a node, ranked by the method's own figures.
+
+        >>> tree.candidates().frame.variable[0]
+        'AGE'
+        """
+        from dtnb.display.tables.growth import candidates_table
+
+        return candidates_table(self.fit, node, Words(lang))
+
+    @spellchecked
+    def importance(self, *, lang: str = "en") -> "Table":
+        """How much each predictor's splits improve the tree. Surrogates get credit too.
+
+        >>> tree.importance().frame.variable[0]
+        'AGE'
+        """
+        from dtnb.display.tables.growth import importance_table
+
+        return importance_table(self.model, Words(lang))
+
+    @spellchecked
+    def pruning(self, *, lang: str = "en") -> "Table":
+        """The subtrees that the tree was chosen from, or else its own, with the risk of each.
+
+        >>> tree.pruning().frame.query("chosen").leaves.item() == tree.n_leaves
+        True
+        """
+        from dtnb.display.tables.growth import pruning_table
+
+        return pruning_table(self.fit, Words(lang))
+
+    @spellchecked
+    def pooling(self, node: NodeName = 0, variable: str | None = None, *, lang: str = "en") -> "Table":
+        """Which answers R-C4.5 pools at a node, their entropies and the modified gain; for every nominal, or one.
+
+        >>> frame = pd.DataFrame({"x": list("AAAABBCC") * 2, "y": list("11110100") + list("11110001")})
+        >>> dtnb.rc45(frame, "y").pooling(0).frame.pooled.tolist()
+        [False, True, True]
+        """
+        from dtnb.display.tables.textbook import pooling_table
+
+        return pooling_table(self._fit, self.model.node(node), variable, lang)
+
+    @spellchecked
+    def stability(self, times: int = 200, *, seed: int = 0, lang: str = "en") -> "Stability":
+        """Grow the tree again on so many bootstrap samples, and show what comes back.
+
+        The result is the table of predictors, with the tables `cuts` and `segments` in it. Its `plot` draws
+        "variables", "cuts" or "segments". Edits by hand are not repeated: the method grows each tree alone.
+
+        >>> tree.stability(50).frame.variable[0]
+        'AGE'
+        """
+        from dtnb.analysis.stability import regrow
+        from dtnb.display.tables.stability import stability_table
+
+        say = Words(lang)
+        return stability_table(regrow(self.fit, times, seed), say)
+
+    def save(self, path: PathLike) -> None:
+        """Write the tree as JSON for `dtnb.load`: its variables, splits and totals, and none of its rows.
+
+        >>> tree.save("tree.json")
+        >>> dtnb.load("tree.json").n_leaves
+        4
+        """
+        from dtnb.editing.attaching import detached
+        from dtnb.model import saved
+
+        saved.save(detached(self._fit), path)
+
+    @spellchecked
+    def attach(self, data: Any, *, folds: Any = None, test: Any = None) -> Self:
+        """Give a loaded tree its training data back, so that it can be edited and cross-validated again.
+
+        The data must give every node the totals that it has. Fold ids and a test sample are not saved: pass
+        them as `folds` and `test` if the tree was grown with them and is to be grown again.
+
+        >>> tree.save("tree.json")
+        >>> dtnb.load("tree.json").attach(survey).grow() == tree.grow()
+        True
+        """
+        # Importing a method is what makes its name known.
+        from dtnb.editing import attaching
+        from dtnb.methods import chaid  # noqa: F401
+        from dtnb.methods.binary import (
+            cart,  # noqa: F401
+            sliq,  # noqa: F401
+        )
+        from dtnb.methods.entropy import family  # noqa: F401
+
+        unsaved = {name: given for name, given in (("folds", folds), ("test", test)) if given is not None}
+        return type(self)(attaching.attach(self.model, data, unsaved))
+
+    @spellchecked
+    def score(
+        self, data: Any, *, focus: object = None, weight: Any = None, frequency: Any = None, lang: str = "en"
+    ) -> "Score":
+        """Apply the tree to a new wave. The result shows what has changed, and has each row's answers in `.frame`.
+
+        The wave is weighted as the tree was if it has that column; `weight` and `frequency` name others.
+        `focus` is the class whose rate is compared.
+
+        >>> tree.score(survey).frame.columns.tolist()
+        ['segment', 'prediction', 'p_No', 'p_Yes']
+        """
+        from dtnb.editing.attaching import detached
+        from dtnb.export.scoring import Score
+
+        return Score(detached(self._fit), data, weight, frequency, focus, lang)
+
+    @spellchecked
+    def to_sql(
+        self,
+        dialect: str | None = None,
+        *,
+        value: Literal["segment", "prediction", "probability"] = "segment",
+        focus: object = None,
+    ) -> str:
+        """One SQL expression on the file's own codes: the leaf's id, its prediction, or the share of `focus`.
+
+        `dialect` is one of sqlglot's, such as "sqlite", "duckdb", "postgres", "mysql", "tsql" or "spark".
+
+        >>> print(tree.subtree(leaves=2).to_sql("tsql"))
+        CASE
+          WHEN [AGE] ...
+        END
+        """
+        from dtnb.export.sql import to_sql
+
+        return to_sql(self.model, dialect, value, focus)
+
+    @spellchecked
+    def to_spss(self, *, prefix: str = "tree_", focus: object = None) -> str:
+        """SPSS syntax that adds tree_segment, tree_prediction and, for the class in `focus`, tree_probability.
+
+        >>> "COMPUTE tree_segment = 0." in tree.to_spss()
+        True
+        """
+        from dtnb.export.spss import to_spss
+
+        sample = self._fit.attached and self._fit.attached.sample
+        return to_spss(self.model, prefix, focus, tuple(getattr(sample, "survey", ())))
+
+    def to_python(self) -> str:
+        """A module that needs no library, with `segment`, `predict` and `predict_proba` for a row of codes.
+
+        >>> module = {}
+        >>> exec(tree.to_python(), module)
+        >>> module["predict"](survey.codes.iloc[0]) == tree.predict(survey).iloc[0]
+        True
+        """
+        from dtnb.export.python import to_python
+
+        return to_python(self.model)
+
+    @spellchecked
+    def report(
+        self,
+        path: PathLike,
+        focus: object = None,
+        *,
+        data: Any = None,
+        title: str | None = None,
+        lang: str = "en",
+        withhold: float = 5,
+    ) -> "Report":
+        """Write one offline .html file that prints well, or an .xlsx workbook. The result shows the findings.
+
+        Args:
+            focus: the class that the findings and gains are about.
+            data: test data to judge the tree on. Without it, accuracy is cross-validated where it can be.
+            title: by default, the target's label.
+            lang: "en" or "zh".
+            withhold: hide the figures of segments with fewer respondents, and of any that would reveal them.
+
+        >>> tree.report("client.html").findings[0].claim
+        '“Yes” makes up 41% overall.'
+        """
+        from dtnb.report import Report
+        from dtnb.report.study import Study
+
+        check_number("withhold", withhold)
+        report = Report(Study(Evaluation(self.fit, data, withhold=withhold), focus, Words(lang)), path, title)
+        report.write()
+        return report
+
+
+def _in_engine() -> ModuleType:
+    from dtnb.engine.lazy import scoring
+
+    return scoring
