@@ -9,16 +9,13 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from dtnb.api.cart import cart
-from dtnb.api.chaid import chaid
-from dtnb.api.entropy import c45, c50, id3, rc45
-from dtnb.api.sliq import sliq
+import dtnb
 from dtnb.errors import Error, check_choice
+from dtnb.methods import registry
 from dtnb.survey import Survey
 from dtnb.survey.frames import unique_names
 
 DEFAULT: Any = "default"
-METHODS: dict[str, Any] = {grow.__name__: grow for grow in (cart, chaid, id3, c45, rc45, c50, sliq)}
 
 
 class _TreeEstimator(BaseEstimator):
@@ -57,7 +54,7 @@ class _TreeEstimator(BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow a tree on every column of `X`. In a DataFrame, categories and text are split as such."""
-        check_choice("method", self.method, *METHODS)
+        check_choice("method", self.method, *registry.METHODS)
         frame = self._frame(X, y, reset=True)
         outcome = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(frame, outcome)
@@ -69,7 +66,7 @@ class _TreeEstimator(BaseEstimator):
         if sample_weight is not None:
             kind, weights = self._weights(sample_weight, len(frame))
             survey, options[kind] = survey.assign(**{weight: weights}), weight
-        self.tree_ = METHODS[self.method](survey, target, self._predictors, **options | (self.options or {}))
+        self.tree_ = getattr(dtnb, self.method)(survey, target, self._predictors, **options | (self.options or {}))
         return self
 
     @property

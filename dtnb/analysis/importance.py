@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from dtnb.methods import registry
+from dtnb.methods.description import Statistic
 from dtnb.model import Model, Moments
 from dtnb.model.moments import ratio
 from dtnb.model.split import SURROGATE_FIGURES
+from dtnb.text.words import Words
 
 
 def importance(model: Model) -> dict[str, np.ndarray]:
@@ -21,17 +24,20 @@ def importance(model: Model) -> dict[str, np.ndarray]:
     }
 
 
-def yardstick(model: Model) -> str | None:
-    """The method's own figure that adds up over splits. Without one, the fall in Gini impurity or variance serves."""
-    return next((figure for figure in ("improvement", "gain") if figure in model.info.figures), None)
+def criterion(model: Model, say: Words) -> Statistic | None:
+    """The method's statistic that adds up over splits. Without one, the fall in Gini impurity or variance serves."""
+    statistics = registry.describe(model, say).statistics
+    return next((s for s in statistics if s.importance and s.name in model.info.figures), None)
 
 
 def improvements(model: Model) -> np.ndarray:
-    """By position, what the node's split does by the tree's `yardstick`, for the sample as a whole."""
-    arrays, figure = model.arrays, yardstick(model)
-    if figure and len(arrays) > 1:
-        own = arrays.splits.statistics[:, 0, model.info.figures.index(figure)]
-        return own if figure == "improvement" else np.maximum(own, 0) * arrays.sums.weight / arrays.sums.weight[0]
+    """By position, what the node's split does by the tree's `criterion`, for the sample as a whole."""
+    arrays, statistic = model.arrays, criterion(model, Words())
+    if statistic and len(arrays) > 1:
+        own = arrays.splits.statistics[:, 0, model.info.figures.index(statistic.name)]
+        if statistic.importance == "per_sample":
+            return own
+        return np.maximum(own, 0) * arrays.sums.weight / arrays.sums.weight[0]
     impurity = np.nan_to_num(_impurity(model, arrays.sums)) / arrays.sums.weight[0]
     return np.maximum(impurity - np.bincount(arrays.parent[1:], impurity[1:], len(arrays)), 0)
 

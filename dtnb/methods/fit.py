@@ -1,6 +1,6 @@
 """A model together with the method and the cases that made it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from dtnb.engine.candidates import Candidates
@@ -10,7 +10,7 @@ from dtnb.engine.lazy import is_lazy
 from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error
 from dtnb.methods.method import Method
-from dtnb.model import Model, Moments, Node
+from dtnb.model import Model, Moments, Node, Pruning, TreeArrays
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +43,12 @@ class Fit:
         """The totals that a sample gives each node, by position."""
         return recount(sample.root, self.model.arrays)
 
+    def reshaped(self, arrays: TreeArrays, pruning: Pruning | None = None) -> "Fit":
+        """The fit after an edit has given its tree these nodes."""
+        return replace(self, model=self.model.reshaped(arrays, pruning))
+
     def candidates(self, node: Node, method: Method | None = None) -> Candidates:
         """The best split on each predictor at one node, as candidates for a level of that node alone."""
         method = method or self.method
-        frontier = reach(method.sample.root, self.model.arrays, node.position)
+        frontier = reach(method.root, self.model.arrays, node.position)
         return method.search(frontier, frontier.sums)

@@ -11,8 +11,10 @@ from dtnb.engine.candidates import Candidates
 from dtnb.engine.grower import UNLIMITED, grow
 from dtnb.engine.interface import Frontier, Sample
 from dtnb.errors import Error, check_number
+from dtnb.methods.description import Description, Options, Statistic
 from dtnb.model import FitInfo, Model, Moments, PriorsAndCosts, Pruning, Splits, Stop, TreeArrays
 from dtnb.model.priors_and_costs import Costs, Priors
+from dtnb.text.words import Words
 
 SPLIT = int(Stop.SPLIT)  # NumPy is slow to compare an array with a member of an enum
 SLACK = 1e-6  # fractional cases add up to a whole count only within rounding error
@@ -20,12 +22,14 @@ SLACK = 1e-6  # fractional cases add up to a whole count only within rounding er
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Method(ABC):
-    """An algorithm with its options, applied to one sample. A subclass adds its own options as fields."""
+    """An algorithm with its options, applied to one sample.
+
+    A subclass adds its own options as fields, writes the abstract methods, and is listed in `registry`.
+    """
 
     name: ClassVar[str]
-    figures: ClassVar[tuple[str, ...]]
-    """The names of the statistics of its candidates and splits."""
     takes_scale_target: ClassVar[bool] = False
+    grows_in_database: ClassVar[bool] = False
 
     sample: Sample
     max_depth: int | None = None
@@ -47,10 +51,20 @@ class Method(ABC):
         if self.sample.target.is_scale and not self.takes_scale_target:
             raise Error(
                 f"{self.name} needs classes, but {self.sample.target.name!r} is a scale. "
-                "Declare it nominal, band it, or use cart or chaid."
+                "Declare it nominal, band it, or use a method that takes a scale, such as cart or chaid."
             )
 
     # What an algorithm says.
+
+    @classmethod
+    def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
+        """Its title, statistics, citation and advice, under these options and for this kind of target."""
+        return Description(cls.name.upper(), tuple(map(Statistic.named, cls.figures)))
+
+    @classmethod
+    def check_for_database(cls, options: Options) -> None:
+        """Refuse the options that cannot work on a lazy frame."""
+        return
 
     @abstractmethod
     def default_min_child(self) -> float:
@@ -66,7 +80,7 @@ class Method(ABC):
 
     @abstractmethod
     def assess(self, children: Moments) -> tuple[float, ...]:
-        """The `figures` of a split that was made by hand."""
+        """The statistics of a split that was made by hand."""
 
     def figures_of(self, frontier: Frontier, splits: Splits) -> tuple[float, ...]:
         """`assess` a split of one node, for a method that need not know which cases the split could not place."""
@@ -94,7 +108,7 @@ class Method(ABC):
         return FitInfo(
             self.name,
             self.options,
-            self.figures,
+            self.statistics,
             sample.weight,
             sample.frequency,
             sample.left_out,
@@ -104,6 +118,17 @@ class Method(ABC):
         )
 
     # What follows from that.
+
+    @cached_property
+    def statistics(self) -> tuple[str, ...]:
+        """The names of the statistics of its candidates and splits."""
+        description = self.describe(self.options, self.sample.target.is_scale, Words())
+        return tuple(statistic.name for statistic in description.statistics)
+
+    @property
+    def root(self) -> Frontier:
+        """All the cases, as the frontier that `search` and `decide` expect."""
+        return self.sample.root
 
     @cached_property
     def priors_and_costs(self) -> PriorsAndCosts:
@@ -125,7 +150,7 @@ class Method(ABC):
 
     @property
     def options(self) -> dict[str, Any]:
-        """The options as plain values. Priors and costs are in the model's stakes, and data is left out."""
+        """The options as plain values. The model has the priors and costs apart, and data is left out."""
         hidden = ("sample", "priors", "costs")
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in hidden and f.repr}
 
@@ -158,7 +183,7 @@ class Method(ABC):
 
     def full_tree(self, levels: int = UNLIMITED) -> TreeArrays:
         """The tree as far as the limits let it grow."""
-        return grow(self.sample.root, self.decide, None, np.array([levels]))
+        return grow(self.root, self.decide, None, np.array([levels]))
 
     def fit(self, grown: bool = True) -> Model:
         """Grow and prune; or, if not `grown`, give the root alone."""

@@ -113,11 +113,11 @@ def importance_table(model: Model, say: Words) -> Table:
 
 
 def _importance_notes(model: Model, frame: pd.DataFrame, say: Words) -> list[str]:
-    fall = say("fall in variance") if model.target.is_scale else say("fall in Gini impurity")
-    measures = {"improvement": say("improvement"), "gain": say("information gain"), None: fall}
-    notes = [
-        say("Importance adds up the {measure} of a predictor's splits.", measure=measures[importance.yardstick(model)])
-    ]
+    if statistic := importance.criterion(model, say):
+        measure = statistic.heading.lower()
+    else:
+        measure = say("fall in variance") if model.target.is_scale else say("fall in Gini impurity")
+    notes = [say("Importance adds up the {measure} of a predictor's splits.", measure=measure)]
     if frame.as_surrogate.any():
         notes.append(say("A surrogate earns the split's improvement times its adjusted agreement."))
     if unused := len(model.predictors) - len(frame):

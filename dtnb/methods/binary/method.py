@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar
 
 import numpy as np
 
@@ -12,8 +11,10 @@ from dtnb.errors import Error, check_choice, check_number
 from dtnb.methods.binary.impurity import CRITERIA, fall
 from dtnb.methods.binary.search import EXHAUSTIVE_LEVELS, SplitSettings, search_block
 from dtnb.methods.binary.surrogates import with_surrogates
+from dtnb.methods.description import Description, Options, Statistic
 from dtnb.methods.method import SLACK, Method
 from dtnb.model import FitInfo, Moments, Splits, Stop, TreeArrays
+from dtnb.text.words import Words
 
 TIE = 1e-10  # improvements within this part of the node's impurity are equal
 
@@ -21,8 +22,6 @@ TIE = 1e-10  # improvements within this part of the node's impurity are equal
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Binary(Method):
     """The options are described with `dtnb.cart`."""
-
-    figures: ClassVar[tuple[str, ...]] = ("improvement", "smaller_child")
 
     criterion: str = "gini"
     missing: str = "answer"
@@ -39,6 +38,17 @@ class Binary(Method):
         check_number("min_improvement", self.min_improvement)
         if self.sample.target.is_scale and self.criterion != "gini":
             raise Error(f"{self.sample.target.name!r} is a scale, split by least squares. Leave criterion out.")
+
+    @classmethod
+    def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
+        statistics = (
+            Statistic("improvement", say("Improvement"), importance="per_sample"),
+            Statistic("smaller_child", say("Smaller branch"), "count"),
+        )
+        growing = say("each group is split in two, by the question that leaves the parts most uniform")
+        return Description(
+            cls.name.upper(), statistics, growing=growing, idle_options=("criterion",) if is_scale else ()
+        )
 
     @property
     def cut_ranges(self) -> int:
@@ -58,7 +68,7 @@ class Binary(Method):
         return nodes.weight * (spread * TIE / self.sample.sums.weight)
 
     def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
-        terms = SplitSettings(
+        settings = SplitSettings(
             criterion=CRITERIA.index(self.criterion),
             factors=self._factors,
             least_child=self.least_child - SLACK if self.small_child == "skip" else 0.0,
@@ -67,8 +77,8 @@ class Binary(Method):
             unit=float(self.sample.sums.weight),
             tolerance=self.tolerance(nodes),
         )
-        found = Candidates.blank(self._slots, len(terms.tolerance), len(self.figures))
-        frontier.scan(lambda histograms: self.tried.append(search_block(histograms, terms, found)))
+        found = Candidates.blank(self._slots, len(settings.tolerance), len(self.statistics))
+        frontier.scan(lambda histograms: self.tried.append(search_block(histograms, settings, found)))
         return found
 
     def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:

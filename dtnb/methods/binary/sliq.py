@@ -10,7 +10,9 @@ import numpy as np
 
 from dtnb.errors import check_choice, check_number
 from dtnb.methods.binary.method import Binary
+from dtnb.methods.description import Description, Options
 from dtnb.model import FitInfo, Stop, TreeArrays
+from dtnb.text.words import Words
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +29,20 @@ class Sliq(Binary):
         check_choice("prune", self.prune, "mdl", None)
         if self.ranges is not None:
             check_number("ranges", self.ranges, 2, whole=True)
+
+    @classmethod
+    def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
+        description = replace(
+            super().describe(options, is_scale, say),
+            citation="Mehta et al., 1996",
+            reference="Mehta, M., Agrawal, R., & Rissanen, J. (1996). SLIQ: A fast scalable classifier for data "
+            "mining. In Advances in Database Technology, EDBT '96 (pp. 18–32). Springer.",
+        )
+        if options.get("prune") != "mdl":
+            return description
+        why = say("Its splits cost more to describe than the errors they save. Use prune=None to keep them.")
+        how = say("The tree was cut back by minimum description length.")
+        return replace(description, pruning=how, advice={Stop.PRUNED: why})
 
     def default_min_child(self) -> float:
         """SLIQ grows until the leaves are pure."""

@@ -1,0 +1,79 @@
+"""The methods by name. The command, the builder, the estimators and saved trees all ask here.
+
+A method's module is imported only when it is asked for, so that nobody waits for those that they do not use.
+"""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from dtnb.errors import unknown
+from dtnb.methods.description import Description, Statistic
+from dtnb.text.words import Words
+
+if TYPE_CHECKING:
+    from dtnb.methods.method import Method
+    from dtnb.model import Model
+
+M = TypeVar("M", bound="type[Method]")
+
+DEFAULT = "cart"
+METHODS: "dict[str, str | type[Method]]" = {
+    "cart": "dtnb.methods.binary.cart:Cart",
+    "chaid": "dtnb.methods.chaid:Chaid",
+    "c50": "dtnb.methods.entropy.family:C50",
+    "c45": "dtnb.methods.entropy.family:C45",
+    "rc45": "dtnb.methods.entropy.family:Rc45",
+    "id3": "dtnb.methods.entropy.family:Id3",
+    "sliq": "dtnb.methods.binary.sliq:Sliq",
+}
+"""Each method's class, or where to import it from, in the order of menus."""
+
+
+def register(method: M) -> M:
+    """A class decorator that adds a method from outside the package. `dtnb.<its name>` then grows it."""
+    METHODS[method.name] = method
+    return method
+
+
+def method_class(name: str) -> "type[Method]":
+    """The class of the method with this name.
+
+    >>> method_class("chaid").takes_scale_target
+    True
+    """
+    if name not in METHODS:
+        raise unknown("method", name, METHODS)
+    found = METHODS[name]
+    return pkgutil.resolve_name(found) if isinstance(found, str) else found
+
+
+def describe(model: "Model", say: Words) -> Description:
+    """What the method of a tree says of itself. A tree from a file may name a method that is not known here.
+
+    >>> describe(tree.model, Words()).title
+    'CART'
+    """
+    info = model.info
+    if info.method in METHODS:
+        return method_class(info.method).describe(info.options, model.target.is_scale, say)
+    return Description(info.method.upper(), tuple(map(Statistic.named, info.figures)))
+
+
+def settings(model: "Model") -> dict[str, Any]:
+    """The options that were set and had a bearing on a tree.
+
+    >>> settings(tree.model)["prune"]
+    'cv'
+    """
+    idle = describe(model, Words()).idle_options
+    return {name: value for name, value in model.info.options.items() if name not in idle and value is not None}
+
+
+def menu(say: Words) -> dict[str, str]:
+    """Each method's name, with a line by which to choose it.
+
+    >>> menu(Words())["cart"]
+    'CART: two-way splits, pruned by cross-validation'
+    """
+    described = {name: method_class(name).describe({}, False, say) for name in METHODS}
+    return {name: description.summary or description.title for name, description in described.items()}
