@@ -4,14 +4,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from dtnb.engine.histograms import Histograms
+from dtnb.errors import Error
+from dtnb.model import Model
+from dtnb.model.cells import Cells
 from dtnb.model.moments import Moments
-from dtnb.model.tree_arrays import Splits
-from dtnb.survey import Variable
+from dtnb.model.tree_arrays import Splits, TreeArrays
+from dtnb.survey import Survey, Variable
+
+if TYPE_CHECKING:
+    from dtnb.engine.memory.sample import MemorySample
 
 
 class Frontier(Protocol):
@@ -38,6 +45,26 @@ class Frontier(Protocol):
 
     def sides(self, splits: Splits) -> "Frontier":
         """The same nodes, with the primary's branch as the class; a last class is for cases it cannot place."""
+
+
+class Rows(NamedTuple):
+    """A sample row by row, for the few algorithms that totals cannot serve. Rows that are left out are here too."""
+
+    cells: Cells
+    """The predictors' values."""
+    y: np.ndarray
+    """The class's position, or the number. It means nothing in a row that is left out."""
+    counts: np.ndarray
+    """How many cases each row stands for; 0 if it is left out."""
+    weights: np.ndarray | None
+
+
+class Overlap(NamedTuple):
+    """The pairs of leaves, one of each of two trees, that have cases in common."""
+
+    ours: np.ndarray
+    theirs: np.ndarray
+    n: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,6 +101,52 @@ class Sample(ABC):
         """The totals of all the cases."""
         return self.root.sums[0]
 
+    @property
+    @abstractmethod
+    def questionnaire(self) -> Survey:
+        """All the data's columns, to look variables up in. Its rows need not be the sample's."""
+
+    # Totals.
+
+    def by_node(self, arrays: TreeArrays) -> Moments:
+        """The totals of each node of a tree, by position. A case that the tree shares counts in part in several."""
+        frontier = self.root
+        moments = [frontier.sums.moments]
+        for level, below in pairwise(arrays.levels):
+            frontier = frontier.descend(Splits(*(field[level] for field in arrays.splits)), arrays.shares[below])
+            moments.append(frontier.sums.moments)
+        return Moments(np.concatenate(moments), self.centre)
+
+    def by_forecast(self, model: Model) -> tuple[Moments, np.ndarray]:
+        """Every case once, in groups that get the same forecast from `predict`: their totals, and those forecasts."""
+        leaves = model.arrays.is_leaf
+        return self.by_node(model.arrays)[leaves], model.forecasts[leaves]
+
+    @abstractmethod
+    def by_answer(
+        self, variables: Sequence[Variable], arrays: TreeArrays, segments: Sequence[Sequence[int]]
+    ) -> list[Moments]:
+        """For each variable, the totals that each segment would have if that variable were the target.
+
+        A segment is a list of leaves' positions. The variables may be any of the data's, and cases that did not
+        answer one are not in its totals.
+        """
+
+    def overlap(self, ours: TreeArrays, theirs: TreeArrays) -> Overlap:
+        """The cases in the leaves of one tree by those of another. A shared case is in the leaf with most of it."""
+        raise _needs_rows("Comparing two trees' segments")
+
+    def rows(self, purpose: str) -> Rows:
+        """The rows themselves. A database refuses, and names the `purpose`, such as 'prune="error"'."""
+        raise _needs_rows(purpose)
+
+    def has_same_cases(self, other: "Sample") -> bool:
+        """Whether two samples are of the same rows. Those in a database are known only by their totals."""
+        ours, theirs = (_summary(sample.sums) for sample in (self, other))
+        return len(ours) == len(theirs) and np.allclose(ours, theirs, rtol=1e-9)
+
+    # Other samples.
+
     @abstractmethod
     def alike(self, data: Any, used: Sequence[int]) -> "Sample":
         """Other data, such as a test sample, in this sample's terms. Only the `used` predictors are read."""
@@ -83,5 +156,34 @@ class Sample(ABC):
         """The sample with these scales tallied in bins. A bin's value is its upper edge; the last is open."""
 
     @abstractmethod
+    def drawn(self, most: int, seed: int) -> "MemorySample":
+        """The cases in memory, or about `most` of them at random if they are in more rows than that.
+
+        No row of the result is left out, and their order does not depend on the order of the data.
+        """
+
+    @abstractmethod
     def folds(self, folds: Any, seed: int) -> Iterator[tuple["Sample", "Sample"]]:
         """For each fold, the cases outside it and those in it."""
+
+    def common_folds(self, folds: Any, samples: Sequence["Sample"]) -> Any:
+        """A value for `folds` that divides these samples of the same cases alike, whatever their predictors."""
+        if not isinstance(folds, str):
+            raise Error(
+                "compare cannot deal the rows of a lazy frame. Pass folds= a column of fold ids, or data= other rows."
+            )
+        return folds
+
+    def bootstraps(self, times: int, seed: int) -> Iterator["Sample"]:
+        """Samples of the same size, drawn with replacement."""
+        raise Error("stability draws the rows again, which a lazy frame cannot do. Collect a part of them first.")
+
+
+def _needs_rows(purpose: str) -> Error:
+    return Error(f"{purpose} needs the rows in memory. Collect the frame first, or a part of it.")
+
+
+def _summary(sums: Moments) -> list[float]:
+    """What totals say, whatever their centre or their order of classes."""
+    outcomes = sorted(sums.counts) if sums.centre is None else [sums.mean, sums.variance]
+    return list(map(float, [sums.n, sums.weight, *outcomes]))

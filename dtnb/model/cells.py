@@ -40,6 +40,16 @@ class Cells(NamedTuple):
         place[[keys[i] for i in kept] + spilled] = [*range(len(kept)), *range(-1, ~len(spilled), -1)]
         return cls((columns[kept] if spilled else columns).T, wide, place, is_scale)
 
+    def column(self, predictor: int) -> np.ndarray:
+        """One predictor's numbers or levels' positions, as floats with NaN for missing."""
+        if (place := self.place[predictor]) < 0:
+            return np.where(self.wide[~place] == MISSING, np.nan, self.wide[~place])
+        return np.where(self.narrow[:, place], self.narrow[:, place] - 1.0, np.nan)
+
+    def take(self, rows: np.ndarray) -> "Cells":
+        """The rows at these positions."""
+        return self._replace(narrow=self.narrow.take(rows, axis=0), wide=self.wide.take(rows, axis=1))
+
     def by_rows(self) -> "Cells":
         """The same cells with each row's bytes side by side, for work that visits rows in any order."""
         return self._replace(narrow=by_rows(self.narrow.T))

@@ -150,6 +150,11 @@ class TreeArrays:
         return np.nan_to_num(ratio(weight, weight[self.parent]))
 
     @cached_property
+    def sharing(self) -> np.ndarray:
+        """Whether each node divides a case that it cannot place among its branches."""
+        return ~self.is_leaf & (self.splits.default == SHARED)
+
+    @cached_property
     def used(self) -> list[int]:
         """The positions of the predictors that some split or surrogate reads."""
         variables = self.splits.variable[~self.is_leaf]

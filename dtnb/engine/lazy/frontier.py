@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from dtnb.engine.histograms import Histograms
-from dtnb.engine.lazy.routes import NOWHERE, Routes
-from dtnb.engine.lazy.table import batches, by_type, fetch, stacked
+from dtnb.engine.lazy.routes import NOWHERE, SHARING, Routes
+from dtnb.engine.lazy.table import batches, by_type, fetch, moment, stacked
 from dtnb.engine.memory.node_rows import settle
 from dtnb.errors import Error
 from dtnb.model.cells import MISSING
@@ -112,10 +112,10 @@ class LazyFrontier:
         by_class = self._classes > 0 and not self.by_side
         terms = {}
         for plane, power in np.ndindex(planes, 1 if self._classes else powers):
-            factors = ["count"] * ("count" in self.sample.load) + ["weight"] * plane + ["y"] * power
-            terms[f"sum{plane}_{power}"] = _sum_of_products(factors)
+            terms[f"sum{plane}_{power}"] = moment(self.sample.load, plane, "y", power)
         # Rows outside the nodes are dropped only here: engines copy a filtered column's whole expression.
-        found = fetch(frame.group_by(*by, "end", *["y"] * by_class).agg(**terms))
+        keys = [*by, "end", "y"] if by_class else [*by, "end"]
+        found = fetch(frame.group_by(keys).agg(**terms))
         found = found[found["end"] != NOWHERE]
         node, side = np.divmod(found["end"].to_numpy(np.int64), self.ends.shape[1])
         return found.assign(node=node, y=self.sample.outcome.decode(found["y"]).astype(int) if by_class else side)
@@ -137,21 +137,6 @@ class LazyFrontier:
             node, value, sums = _with_floors(self.sample.rough[predictor], node, value, sums)
         bounds = np.searchsorted(node, np.arange(len(self.ends) + 1))[None]
         return Histograms(np.array([predictor]), bounds[:, :-1].copy(), bounds[:, 1:].copy(), value, sums)
-
-
-SHARING = (
-    "This tree shares a case with a missing answer among several branches, which a lazy frame cannot do. "
-    "Collect the rows first, or grow the tree with cart or chaid."
-)
-
-
-def _sum_of_products(factors: list[str]) -> nw.Expr:
-    if not factors:
-        return nw.len()
-    product = nw.col(factors[0])
-    for factor in factors[1:]:
-        product = product * nw.col(factor)
-    return product.sum()
 
 
 def _with_floors(edges: np.ndarray, node: np.ndarray, value: np.ndarray, sums: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -3,17 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
-from operator import and_, or_
+from operator import or_
 
 import narwhals as nw
 import numpy as np
 
 from dtnb.engine.lazy.fields import LazyColumn
 from dtnb.engine.lazy.table import among
-from dtnb.model.tree_arrays import Splits
+from dtnb.errors import Error
+from dtnb.model.tree_arrays import Splits, TreeArrays
 
 NOWHERE = -1
 STRIDE = 16  # levels in one nested expression; deeper trees go on in another, so that no parser overflows
+SHARING = (
+    "This tree shares a case with a missing answer among several branches, which a lazy frame cannot do. "
+    "Collect the rows first, or grow the tree with cart or chaid."
+)
 
 
 def key(predictor: int) -> str:
@@ -34,6 +39,13 @@ class Routes:
     def root(cls, fields: Mapping[int, LazyColumn]) -> "Routes":
         """No split yet."""
         return cls(fields, Splits.leaves(1), np.zeros(1, np.int64))
+
+    @classmethod
+    def of(cls, fields: Mapping[int, LazyColumn], arrays: TreeArrays) -> "Routes":
+        """A whole tree."""
+        if arrays.sharing.any():
+            raise Error(SHARING)
+        return cls(fields, arrays.splits, arrays.first)
 
     @property
     def used(self) -> list[int]:
@@ -104,8 +116,9 @@ class Routes:
 
 
 def _within(number: nw.Expr, low: float, high: float) -> nw.Expr:
-    limits = [number > low] * (low > -np.inf) + [number <= high] * (high < np.inf)
-    return reduce(and_, limits) if limits else ~number.is_null()
+    if low == -np.inf:
+        return ~number.is_null() if high == np.inf else number <= high
+    return number > low if high == np.inf else (number > low) & (number <= high)
 
 
 def _number(value: int) -> nw.Expr:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -13,13 +13,14 @@ from dtnb.engine import intake
 from dtnb.engine.interface import Sample
 from dtnb.engine.lazy import binning, is_lazy
 from dtnb.engine.lazy.column_stats import ColumnStats
+from dtnb.engine.lazy.crosstabs import crosstabs
 from dtnb.engine.lazy.fields import LazyColumn, stats_for
 from dtnb.engine.lazy.frontier import LazyFrontier
 from dtnb.engine.lazy.routes import Routes, key
-from dtnb.engine.lazy.table import LazyTable, among, fetch
+from dtnb.engine.lazy.table import LazyTable, among, batches, fetch, thinned
 from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error
-from dtnb.model import Model
+from dtnb.model import Model, Moments, TreeArrays
 from dtnb.model.cells import MISSING, Cells
 from dtnb.survey import Survey, Variable
 from dtnb.survey.infer import screening
@@ -156,6 +157,26 @@ class LazySample(Sample):
     def root(self) -> LazyFrontier:
         return LazyFrontier(self, Routes.root(self.fields), np.zeros((1, 1), np.int64))
 
+    @cached_property
+    def questionnaire(self) -> Survey:
+        return ColumnStats(self.table, self.table.names).miniature()
+
+    def by_answer(
+        self, variables: Sequence[Variable], arrays: TreeArrays, segments: Sequence[Sequence[int]]
+    ) -> list[Moments]:
+        stats, first = stats_for(self.table, variables), len(self.predictors)
+        asked = {first + i: LazyColumn.of(stats, variable) for i, variable in enumerate(variables)}
+        wider = replace(self, predictors=(*self.predictors, *variables), fields={**self.fields, **asked})
+        routes = Routes.of(self.fields, arrays)
+        leaves = np.array([leaf for segment in segments for leaf in segment], np.int64)
+        segment_of = np.repeat(np.arange(len(segments)), list(map(len, segments)))
+        totals = {}
+        for batch in batches(list(asked)):
+            routed = routes.follow(wider.cases([*routes.used, *batch], ()), leaves)
+            columns = {key(i): (asked[i], wider.predictors[i]) for i in batch}
+            totals |= crosstabs(routed, columns, list(self.load), segment_of, len(segments))
+        return [totals[key(i)] for i in asked]
+
     def _counted(self) -> "LazySample":
         """The sample with its record of what was left out."""
         rows = self._flagged().with_columns(cases=self.load.get("count", nw.lit(1.0)))
@@ -179,6 +200,18 @@ class LazySample(Sample):
     def binned(self, edges: Mapping[int, np.ndarray]) -> "LazySample":
         return replace(self, edges=edges) if edges else self
 
+    def drawn(self, most: int, seed: int) -> MemorySample:
+        names = [self.target.name, *(self.predictors[i].name for i in self.fields)]
+        names = list(dict.fromkeys([*names, self.weight] if self.weight else names))
+        read = {self.table.key(name): self.table.read(name) for name in names}
+        cases = self._kept(*names).select(**read, n=self.load.get("count", nw.lit(1.0)))
+        found = fetch(thinned(cases, list(read), min(1, most / float(self.sums.n)), seed))
+        stats = ColumnStats(self.table, names)
+        survey = Survey.of(stats.column(name, pd.Index(found[self.table.key(name)])) for name in names)
+        survey = survey.weighted(self.weight or False, False)
+        sample = MemorySample.matching(survey, self.target, self.predictors, self.centre, list(self.fields))
+        return sample.recounted(found["n"].to_numpy(np.int64)).drawn(len(found), seed)
+
     def folds(self, folds: Any, seed: int) -> Iterator[tuple["LazySample", "LazySample"]]:
         """`folds` is the name of a column of fold ids."""
         if not isinstance(folds, str):
@@ -192,10 +225,6 @@ class LazySample(Sample):
         for fold in sorted(ids.tolist()):
             held = read == nw.lit(fold)
             yield replace(self, part=(*self.part, (folds, ~held))), replace(self, part=(*self.part, (folds, held)))
-
-    def bootstraps(self, times: int, seed: int) -> NoReturn:
-        """Refused: drawing cases needs the rows."""
-        raise Error("stability draws the rows again, which a lazy frame cannot do. Collect a part of them first.")
 
 
 def _needed(table: LazyTable, target: str, predictors: Sequence[str] | None, *weights: Any) -> list[str]:

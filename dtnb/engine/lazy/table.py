@@ -1,6 +1,8 @@
 """A user's lazy frame under plain column names, and the few shapes of query that are asked of it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from operator import mul
 from typing import Any, TypeVar
 
 import narwhals as nw
@@ -12,6 +14,7 @@ from dtnb.survey.frames import unique_names
 
 T = TypeVar("T")
 BATCH = 64  # columns in one query: the time to plan it grows faster than their number
+DICE = 1_000_000_007  # a hash is taken as a fraction with this denominator
 
 
 class LazyTable:
@@ -83,6 +86,23 @@ def _picked(frame: nw.LazyFrame, names: Mapping[int, str]) -> nw.LazyFrame:
     return nw.from_native(native.select(*(column(place).alias(name) for place, name in names.items())))
 
 
+def thinned(frame: nw.LazyFrame, keys: Sequence[str], share: float, seed: int) -> nw.LazyFrame:
+    """The different rows of a frame whose column "n" counts cases, with about this `share` of the cases left.
+
+    Each count is rounded up or down by a hash of the row, so every run draws the same cases.
+    """
+    native = frame.group_by(keys).agg(nw.col("n").sum()).to_native()
+    engine = nw.get_native_namespace(frame)
+    if frame.implementation.is_spark_like():
+        hashed = native.selectExpr("*", f"abs(xxhash64({', '.join(keys)}, {int(seed)}) % {DICE}) AS dice")
+    elif frame.implementation.is_polars():
+        hashed = native.with_columns(dice=engine.struct(keys).hash(seed) % DICE)
+    else:
+        hashed = native.select(f"*, hash(hash({', '.join(keys)}, {int(seed)})) % {DICE} AS dice")
+    drawn = (nw.col("n") * share + nw.col("dice").cast(nw.Float64) / DICE).floor()
+    return nw.from_native(hashed).select(*keys, n=drawn).filter(nw.col("n") > 0)
+
+
 def batches(columns: Sequence[T]) -> list[Sequence[T]]:
     """Columns in groups for one query each."""
     return [columns[start : start + BATCH] for start in range(0, len(columns), BATCH)]
@@ -98,6 +118,14 @@ def stacked(frame: nw.LazyFrame, columns: Sequence[str], beside: Sequence[str] =
     return frame.select(*beside, *columns).unpivot(
         list(columns), index=list(beside), variable_name="column", value_name="value"
     )
+
+
+def moment(load: Container[str], weight_power: int, value: str, power: int) -> nw.Expr:
+    """The sum of count x weight ** `weight_power` x value ** `power`, in a frame that has the columns of `load`."""
+    factors = ["weight"] * weight_power + [value] * power
+    if "count" in load:
+        factors.insert(0, "count")
+    return reduce(mul, map(nw.col, factors)).sum() if factors else nw.len()
 
 
 def by_type(frame: nw.LazyFrame, columns: Sequence[str]) -> Iterator[list[str]]:

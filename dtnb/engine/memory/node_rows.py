@@ -53,8 +53,15 @@ def row_after(node_rows: NodeRows, entry: int, steps: int) -> int:
 
 @inlined
 def add_entry(node_rows: NodeRows, entry: int, is_scale: bool, sums: np.ndarray, at: int) -> None:
-    """Add an entry to `sums[at]`, which is laid out as the first planes and features of `Moments`."""
-    y, amount = node_rows.load[unsigned(entry), 0], count_of(node_rows, entry)
+    """Add an entry to `sums[at]`."""
+    y = node_rows.load[unsigned(entry), 0]
+    add_cases(y, count_of(node_rows, entry), weight_of(node_rows, entry), is_scale, sums, at)
+
+
+@inlined
+def add_cases(y: float, count: float, weight: float, is_scale: bool, sums: np.ndarray, at: int) -> None:
+    """Add `count` equal cases to `sums[at]`, which holds the first weight powers and features of `Moments`."""
+    amount = count
     for plane in range(WEIGHT_POWERS):  # a fixed range is unrolled, and costs less than one of a single step
         if plane == sums.shape[1]:
             break
@@ -66,7 +73,7 @@ def add_entry(node_rows: NodeRows, entry: int, is_scale: bool, sums: np.ndarray,
                     term *= y
         else:
             sums[unsigned(at), plane, unsigned(int(y))] += amount
-        amount *= weight_of(node_rows, entry)
+        amount *= weight
 
 
 @kernel

@@ -12,15 +12,19 @@ import pandas as pd
 
 from dtnb.compiled import kernel
 from dtnb.engine import intake
-from dtnb.engine.interface import Sample
+from dtnb.engine.interface import Overlap, Rows, Sample
 from dtnb.engine.memory.encoding import Encoding
 from dtnb.engine.memory.frontier import MemoryFrontier
+from dtnb.engine.memory.grouping import Grouping
 from dtnb.engine.memory.node_rows import NodeRows
 from dtnb.errors import Error, check_number
-from dtnb.model import Model
+from dtnb.model import Model, Moments, TreeArrays
 from dtnb.model.cells import Cells, value_at
+from dtnb.model.predicting import leaf_positions
+from dtnb.model.routing import route
 from dtnb.survey import Survey, Variable, as_survey
 from dtnb.survey.resampling import Resampler
+from dtnb.threads import each_column
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,6 +38,8 @@ class MemorySample(Sample):
     counts: np.ndarray
     """How many cases each row stands for; 0 leaves it out."""
     weights: np.ndarray | None
+    shares: np.ndarray | None = None
+    """[row, class], in place of `y` if each case counts in part in several classes."""
 
     @classmethod
     def of(
@@ -76,6 +82,13 @@ class MemorySample(Sample):
         used = model.arrays.used if used is None else used
         return cls.matching(survey, model.target, model.predictors, model.arrays.sums.centre, used)
 
+    @classmethod
+    def of_respondents(cls, model: Model, data: Any) -> "MemorySample":
+        """Every row with a usable weight, whether or not it has the target, as cases of one class."""
+        survey = intake.weighted_like(data, model.info.weight, model.info.frequency)
+        anyone = Variable(model.target.name, "nominal", levels=(0,))
+        return cls._reading(survey, anyone, np.zeros(len(survey), np.int8), model.predictors, None, model.arrays.used)
+
     def alike(self, data: Any, used: Sequence[int]) -> "MemorySample":
         survey = intake.weighted_like(data, self.weight, self.frequency)
         return self.matching(survey, self.target, self.predictors, self.centre, used)
@@ -90,7 +103,18 @@ class MemorySample(Sample):
         used: Sequence[int],
     ) -> "MemorySample":
         """Classes that `target` lacks are added after its own."""
-        target, y = intake.matched(survey, target)
+        return cls._reading(survey, *intake.matched(survey, target), predictors, centre, used)
+
+    @classmethod
+    def _reading(
+        cls,
+        survey: Survey,
+        target: Variable,
+        y: np.ndarray,
+        predictors: tuple[Variable, ...],
+        centre: Any,
+        used: Sequence[int],
+    ) -> "MemorySample":
         counts, weights, left_out = intake.cases(survey, target, y)
         values = {i: survey.match(predictors[i]).values for i in used}
         return cls(
@@ -118,16 +142,63 @@ class MemorySample(Sample):
 
     @cached_property
     def root(self) -> MemoryFrontier:
-        rows: Any = slice(None) if self.counts.all() else np.flatnonzero(self.counts)
-        columns = [self.y[rows] - self.centre if self.centre else self.y[rows]]
-        if self.weights is not None or self.counts.max() > 1:
-            columns.append(self.counts[rows])
+        if self.shares is None:
+            row = np.flatnonzero(self.counts)
+            kept = slice(None) if len(row) == len(self.counts) else row
+            y, counts = self.y[kept], self.counts[kept]
+        else:
+            row, y = np.nonzero(self.counts[:, None] * self.shares)
+            kept, counts = row, self.counts[row] * self.shares[row, y]
+        columns = [y - self.centre if self.centre else y]
+        if self.weights is not None or (counts != 1).any():
+            columns.append(counts)
         if self.weights is not None:
-            columns.append(self.weights[rows])
+            columns.append(self.weights[kept])
         load = np.stack(columns, axis=1, dtype=np.float64)
-        row = np.arange(len(self.counts), dtype=np.int32)[rows]
-        node_rows = NodeRows(row, load, np.array([0]), np.array([len(load)]))
-        return MemoryFrontier.of(self.encoding, node_rows, len(self.target.levels), self.centre)
+        node_rows = NodeRows(row.astype(np.int32), load, np.array([0]), np.array([len(load)]))
+        return MemoryFrontier.of(self.encoding, node_rows, len(self.target.levels), self.centre, self.shares is None)
+
+    @property
+    def questionnaire(self) -> Survey:
+        return self.survey
+
+    def totals(self, grouping: Grouping, variable: Variable | None = None) -> Moments:
+        """The totals of the target, or of another variable of the data, in each group of rows."""
+        if variable is None:
+            return grouping.totals(self.y, self.weights, len(self.target.levels), self.centre)
+        values = self.survey.match(variable).values
+        centre = _centre(values) if variable.is_scale else None
+        return grouping.totals(values, self.weights, len(variable.levels), centre)
+
+    def by_forecast(self, model: Model) -> tuple[Moments, np.ndarray]:
+        if not model.arrays.sharing.any():
+            return super().by_forecast(model)
+        grouping, forecasts = Grouping.by_forecast(self.cells, self.counts, model)
+        return self.totals(grouping), forecasts
+
+    def by_answer(
+        self, variables: Sequence[Variable], arrays: TreeArrays, segments: Sequence[Sequence[int]]
+    ) -> list[Moments]:
+        grouping = Grouping.by_leaves(self.cells, self.counts, arrays, segments)
+        return each_column(lambda variable: self.totals(grouping, variable), variables, len(self.counts))
+
+    def overlap(self, ours: TreeArrays, theirs: TreeArrays) -> Overlap:
+        one, other = (leaf_positions(route(tree, self.cells), len(self.counts)) for tree in (ours, theirs))
+        pairs, pair = np.unique(one * len(theirs) + other, return_inverse=True)
+        n = np.bincount(pair, self.counts)
+        return Overlap(*np.divmod(pairs[n > 0], len(theirs)), n[n > 0])
+
+    def rows(self, purpose: str) -> Rows:
+        return Rows(self.cells, self.y, self.counts, self.weights)
+
+    def has_same_cases(self, other: Sample) -> bool:
+        if not isinstance(other, MemorySample):
+            return super().has_same_cases(other)
+        kept = self.counts > 0
+        return np.array_equal(self.counts, other.counts) and all(
+            ours is theirs or (ours is not None and theirs is not None and np.array_equal(ours[kept], theirs[kept]))
+            for ours, theirs in ((self.y, other.y), (self.weights, other.weights))
+        )
 
     def binned(self, edges: Mapping[int, np.ndarray]) -> "MemorySample":
         return replace(self, encoding=Encoding(self.cells, self.predictors, edges)) if edges else self
@@ -135,6 +206,29 @@ class MemorySample(Sample):
     def recounted(self, counts: np.ndarray) -> "MemorySample":
         """The same rows with other counts."""
         return replace(self, counts=counts)
+
+    def relabelled(self, values: np.ndarray) -> "MemorySample":
+        """The same cases with another target, to grow on: a number for each row, or its share in each class."""
+        if values.ndim == 2:
+            classes = Variable(self.target.name, "nominal", levels=tuple(range(values.shape[1])))
+            return replace(self, target=classes, centre=None, y=values.argmax(axis=1), shares=values)
+        scale = Variable(self.target.name, "scale")
+        return replace(self, target=scale, centre=intake.centre_of(values[self.counts > 0]), y=values, shares=None)
+
+    def drawn(self, most: int, seed: int) -> "MemorySample":
+        counts = self.counts
+        if np.count_nonzero(counts) > most:
+            counts = self._resampler(stratified=True).holdout(most / counts.sum(), seed)
+        rows = np.flatnonzero(counts)
+        rows = rows[np.lexsort([key[rows] for key in (counts, *self._row_keys([self]))])]
+        return replace(
+            self,
+            survey=self.survey._take(rows),
+            encoding=Encoding(self.cells.take(rows), self.predictors),
+            y=self.y[rows],
+            counts=counts[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )
 
     def folds(self, folds: Any, seed: int) -> Iterator[tuple["MemorySample", "MemorySample"]]:
         """`folds` is their number, the name of a column of fold ids, one id a row, or `CommonFolds`."""
@@ -150,8 +244,14 @@ class MemorySample(Sample):
         for held in hands:
             yield self.recounted(self.counts - held), self.recounted(held)
 
+    def common_folds(self, folds: Any, samples: Sequence[Sample]) -> Any:
+        in_memory = [sample for sample in samples if isinstance(sample, MemorySample)]
+        if len(in_memory) < len(samples):
+            return super().common_folds(folds, samples)
+        by_predictors = {tuple(variable.name for variable in sample.predictors): sample for sample in in_memory}
+        return CommonFolds(folds, [by_predictors[names] for names in sorted(by_predictors)])
+
     def bootstraps(self, times: int, seed: int) -> Iterator["MemorySample"]:
-        """Samples of the same size, drawn with replacement."""
         return map(self.recounted, self._resampler(stratified=False).bootstraps(times, seed))
 
     def _fold_ids(self, folds: Any) -> np.ndarray:
@@ -168,11 +268,21 @@ class MemorySample(Sample):
         return ids
 
     def _resampler(self, stratified: bool, among: Sequence["MemorySample"] = ()) -> Resampler:
-        digests = np.zeros((len(among) or 1, len(self.counts)), np.uint64)
-        for sample, digest in zip(among or [self], digests, strict=True):
+        strata = self.y if stratified and self.centre is None else None
+        return Resampler(self._row_keys(among or [self]), self.counts, strata)
+
+    def _row_keys(self, samples: Sequence["MemorySample"]) -> list[np.ndarray]:
+        """Arrays that tell rows apart by their contents: their predictors in these samples, target and weight."""
+        digests = np.zeros((len(samples), len(self.counts)), np.uint64)
+        for sample, digest in zip(samples, digests, strict=True):
             _digest(sample.cells, np.empty(1), digest)
-        keys = [*digests, self.y] + ([] if self.weights is None else [self.weights])
-        return Resampler(keys, self.counts, self.y if stratified and self.centre is None else None)
+        return [*digests, self.y] if self.weights is None else [*digests, self.y, self.weights]
+
+
+def _centre(values: np.ndarray) -> float:
+    """Any number among the values will keep their sums precise, so a few of them are enough to find one."""
+    known = values[np.isfinite(values)]
+    return intake.centre_of(known[:: len(known) // 1000 + 1]) if len(known) else 0.0
 
 
 class CommonFolds(NamedTuple):
