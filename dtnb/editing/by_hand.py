@@ -1,13 +1,17 @@
-"""Reading a split as a user states it: cuts, groups of answers, and the place of missing values."""
+"""A split as a user states it: cuts, groups of answers, and the place of missing values."""
 
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from dtnb.engine.histograms import Histograms
+from dtnb.engine.interface import Frontier
 from dtnb.errors import Error, check_number
-from dtnb.model import Split, Test
+from dtnb.methods.method import Method
+from dtnb.model import Condition, Node, Split, Splits, Test
 from dtnb.model.tree_arrays import LARGEST, UNPLACED
 from dtnb.survey import Variable
 
@@ -24,7 +28,7 @@ def stated_split(variable: Variable, at: Any, groups: Any, missing: int | None) 
         arity = max(test.branches) + 1
     if missing is not None:
         check_number("missing", missing, 0, arity, whole=True)
-        arity += missing == arity
+        arity = max(arity, int(missing) + 1)
     return Split(test, arity, LARGEST if missing is None else int(missing), by_hand=True)
 
 
@@ -58,3 +62,44 @@ def _by_groups(variable: Variable, groups: Any) -> tuple[Test, int, int | None]:
                 raise Error(f"{answer!r} is in two groups. Each answer of {variable.name!r} can take one branch.")
     branches = tuple(branch_of.get(level, UNPLACED) for level in range(len(variable.levels)))
     return Test(variable, branches), len(listed), branch_of.get(None)
+
+
+def completed(method: Method, node: Node, frontier: Frontier, predictor: int, stated: Split) -> Splits:
+    """Check a stated split against the node's cases, and add its route for missing values and its statistics."""
+    if UNPLACED in stated.primary.branches:
+        stated = _with_the_rest(stated, frontier, predictor)
+    if stated.arity < 2:
+        raise Error(f"That keeps all of node {node.id} in one branch. A split needs two or more.")
+    splits = stated.pack(node.model.predictors)
+    if missing_is_open := stated.default is not None and stated.default < 0:
+        splits = method.complete(frontier, splits)
+    sizes = frontier.sides(splits).sums.moments[0, 0] if missing_is_open else frontier.descend(splits).sums.n
+    if len(empty := np.flatnonzero(sizes[: stated.arity] == 0)):
+        condition = Condition.of_test(stated.primary, int(empty[0]))
+        raise Error(f"No case in node {node.id} has {condition}, so that branch would be empty.")
+    return with_statistics(method, frontier, splits)
+
+
+def with_statistics(method: Method, frontier: Frontier, splits: Splits) -> Splits:
+    """The split of one node, with the statistics that the method gives it on that node's cases."""
+    own = method.figures_of(frontier, splits)
+    statistics = np.full((1, splits.variable.shape[1], max(len(own), splits.statistics.shape[2])), np.nan)
+    statistics[..., : splits.statistics.shape[2]] = splits.statistics
+    statistics[0, 0, : len(own)] = own
+    return splits._replace(statistics=statistics)
+
+
+def _with_the_rest(stated: Split, frontier: Frontier, predictor: int) -> Split:
+    """Give the answers that no group names a branch of their own, if the node has any."""
+    occurring: set[float] = set()
+
+    def note(histograms: Histograms) -> None:
+        for column in np.flatnonzero(histograms.predictors == predictor):
+            occurring.update(histograms.value[histograms.start[column, 0] : histograms.end[column, 0]].tolist())
+
+    frontier.scan(note)
+    branches = stated.primary.branches
+    if not any(branch == UNPLACED and level in occurring for level, branch in enumerate(branches)):
+        return stated
+    placed = tuple(stated.arity if branch == UNPLACED else branch for branch in branches)
+    return replace(stated, primary=Test(stated.variable, placed), arity=stated.arity + 1)
