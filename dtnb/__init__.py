@@ -22,6 +22,7 @@ _HOMES = {
     "api.entropy": ("c45", "c50", "id3", "rc45"),
     "api.loading": ("load",),
     "api.sliq": ("sliq",),
+    "display.remarks": ("remark",),
     "explorer": ("explore",),
 }
 
@@ -37,6 +38,8 @@ else:
         for home, names in _HOMES.items():
             if name in names:
                 return getattr(importlib.import_module(f"dtnb.{home}"), name)
+        if not name.startswith("_") and name in importlib.import_module("dtnb.methods.registry").METHODS:
+            return importlib.import_module("dtnb.api.growing").growing_function(name)
         raise AttributeError(f"module 'dtnb' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

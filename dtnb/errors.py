@@ -40,7 +40,7 @@ def check_number(option: str, given: Any, low: float = 0, high: float = float("i
     is_number = isinstance(given, Real) and not isinstance(given, bool) and given < 1e300
     if not (is_number and low <= given <= high and (not whole or given == int(given))):
         span = f"of at least {low:g}" if high == float("inf") else f"from {low:g} to {high:g}"
-        raise Error(f"{option} must be a {'whole ' * whole}number {span}, not {given!r}.")
+        raise Error(f"{option} must be a {'whole number' if whole else 'number'} {span}, not {given!r}.")
 
 
 def spellchecked(function: Callable[P, T]) -> Callable[P, T]:

@@ -8,6 +8,7 @@ from dtnb.api.compare import compare
 from dtnb.api.entropy import c45, c50, id3, rc45
 from dtnb.api.loading import load
 from dtnb.api.sliq import sliq
+from dtnb.display.remarks import remark
 from dtnb.errors import Error
 from dtnb.explorer import explore
 from dtnb.survey import Survey, Variable, example, read

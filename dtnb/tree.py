@@ -11,7 +11,7 @@ from dtnb.analysis.gains import Aim, Amounts
 from dtnb.display import phrases
 from dtnb.display.picture import Picture, draw
 from dtnb.display.picture.options import MAX_LEAVES
-from dtnb.editing import edits as editing
+from dtnb.editing import edits, history
 from dtnb.engine.lazy import is_lazy
 from dtnb.errors import check_choice, check_number, spellchecked
 from dtnb.files import PathLike
@@ -131,6 +131,7 @@ class Tree:
         at: Any = None,
         groups: Sequence[Any] | None = None,
         missing: int | None = None,
+        keep: bool = False,
     ) -> Self:
         """Split a node by hand, in place of whatever was below it. The stopping rules do not bind.
 
@@ -141,11 +142,13 @@ class Tree:
                 With neither `at` nor `groups`, the method finds the variable's best split.
             missing: the branch, counted from 0, that takes missing values; one past the last is a new branch.
                 By default they take the method's route.
+            keep: keep the splits, ids and names below the node. Each new branch takes over the old one with
+                which it shares the most cases.
 
         >>> tree.split(0, "AGE", at=[35, 65]).nodes.condition.tolist()[1:]
         ['AGE <= 35', '35 < AGE <= 65', 'AGE > 65']
         """
-        return type(self)(editing.split(self._fit, node, variable, at, groups, missing))
+        return type(self)(edits.split(self._fit, node, variable, at, groups, missing, keep))
 
     @spellchecked
     def grow(self, node: NodeName | None = None, *, levels: int | None = None) -> Self:
@@ -154,7 +157,7 @@ class Tree:
         >>> tree.collapse(0).grow(levels=2).n_leaves
         4
         """
-        return type(self)(editing.grow(self._fit, node, levels))
+        return type(self)(edits.grow(self._fit, node, levels))
 
     def collapse(self, node: NodeName) -> Self:
         """Make a node a leaf.
@@ -162,7 +165,7 @@ class Tree:
         >>> tree.collapse(1).nodes.is_leaf[1]
         np.True_
         """
-        return type(self)(editing.collapse(self._fit, node))
+        return type(self)(edits.collapse(self._fit, node))
 
     @spellchecked
     def subtree(self, leaves: int) -> Self:
@@ -171,7 +174,7 @@ class Tree:
         >>> tree.subtree(leaves=2).n_leaves
         2
         """
-        return type(self)(editing.subtree(self._fit, leaves))
+        return type(self)(edits.subtree(self._fit, leaves))
 
     def name(self, node: NodeName, text: str) -> Self:
         """Name a segment, for every picture and table.
@@ -179,7 +182,15 @@ class Tree:
         >>> tree.name(1, "Young viewers").path("Young viewers") == tree.path(1)
         True
         """
-        return type(self)(editing.name(self._fit, node, text))
+        return type(self)(edits.name(self._fit, node, text))
+
+    def unedited(self) -> Self:
+        """The tree as it was grown or loaded, before any edit.
+
+        >>> tree.collapse(0).name(0, "All").unedited() == tree
+        True
+        """
+        return type(self)(history.unedited(self._fit))
 
     @spellchecked
     def draw(
@@ -197,6 +208,9 @@ class Tree:
         withhold: float | None = None,
         selected: NodeName | None = None,
         opened: Collection[NodeName] = (),
+        width: float | None = None,
+        greyscale: bool = False,
+        counts: bool = False,
     ) -> Picture:
         """The tree's picture, to show in a notebook or to save as SVG, PNG or PDF.
 
@@ -209,6 +223,8 @@ class Tree:
         lang: "en" or "zh".
         withhold: hide the figures of segments with fewer respondents than this.
         selected, opened: a node whose path lights up; nodes to unfold whatever the limits.
+        width, greyscale: for print: its width in centimetres, and no colour.
+        counts: in the top-down layout, list every class with its count, as SPSS does.
 
         >>> tree.draw("No", depth=2, title="Who stays away?").save("tree.png")
         """
@@ -226,6 +242,9 @@ class Tree:
             withhold=withhold,
             selected=selected,
             opened=opened,
+            width=width,
+            greyscale=greyscale,
+            counts=counts,
         )
 
     def plot(self, focus: object = None, **options: Any) -> "Figure":

@@ -1,5 +1,6 @@
 """matplotlib figures in the house style. This imports matplotlib, so import it only inside the function that draws."""
 
+import dataclasses
 import functools
 import io
 import math
@@ -18,8 +19,12 @@ from matplotlib.rcsetup import cycler
 from dtnb.display import palette
 
 FONTS = Path(__file__).with_name("fonts")
-INSTALLED = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
-"""Fonts that are asked, if present, for the characters that the bundled ones lack."""
+INSTALLED = (
+    *("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei", "Malgun Gothic", "Apple SD Gothic Neo"),
+    *("Noto Sans Devanagari", "Noto Sans Bengali", "Noto Sans Tamil", "Noto Sans Telugu", "Noto Sans Thai"),
+    *("Nirmala UI", "Leelawadee UI", "Kohinoor Devanagari", "Kohinoor Bangla", "Thonburi", "Arial Unicode MS"),
+)
+"""Fonts of Linux, Windows and macOS that are asked, if present, for the characters that the bundled ones lack."""
 
 
 @functools.cache
@@ -34,7 +39,10 @@ def style() -> dict[Any, Any]:
         path = str(FONTS / f"DtnbSans-{face}.otf")
         fontManager.ttflist.append(FontEntry(fname=path, name=family, weight=weight, size="scalable"))
     faces = {(font.name, font.weight) for font in fontManager.ttflist}
-    installed = [name for name in INSTALLED if {(name, 400), (name, 700)} <= faces]
+    installed = [name for name in INSTALLED if (name, 400) in faces]
+    for font in [font for font in fontManager.ttflist if font.name in installed and font.weight == 400]:
+        if (font.name, 700) not in faces:  # its one face then serves for bold too, without a warning
+            fontManager.ttflist.append(dataclasses.replace(font, weight=700))
     return {
         "font.family": ["Dtnb Sans", "Dtnb Sans Rare", "DejaVu Sans", *installed],
         "font.size": 10,

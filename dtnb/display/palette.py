@@ -57,6 +57,17 @@ def luminance(colour: str) -> float:
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
+def grey(colour: str) -> str:
+    """The grey that is as light as a colour.
+
+    >>> grey("#ffffff"), grey("#ff0000")
+    ('#ffffff', '#7f7f7f')
+    """
+    light = luminance(colour)
+    level = 12.92 * light if light <= 0.0031308 else 1.055 * light ** (1 / 2.4) - 0.055
+    return "#" + f"{round(255 * level):02x}" * 3
+
+
 def ink_on(colour: str) -> str:
     """The colour for text that lies on this one."""
     return INK if luminance(colour) > 0.22 else PAPER

@@ -82,7 +82,7 @@ def completed(method: Method, node: Node, frontier: Frontier, predictor: int, st
 
 def with_statistics(method: Method, frontier: Frontier, splits: Splits) -> Splits:
     """The split of one node, with the statistics that the method gives it on that node's cases."""
-    own = method.figures_of(frontier, splits)
+    own = method.statistics_of(frontier, splits)
     statistics = np.full((1, splits.variable.shape[1], max(len(own), splits.statistics.shape[2])), np.nan)
     statistics[..., : splits.statistics.shape[2]] = splits.statistics
     statistics[0, 0, : len(own)] = own

@@ -82,7 +82,7 @@ class Method(ABC):
     def assess(self, children: Moments) -> tuple[float, ...]:
         """The statistics of a split that was made by hand."""
 
-    def figures_of(self, frontier: Frontier, splits: Splits) -> tuple[float, ...]:
+    def statistics_of(self, frontier: Frontier, splits: Splits) -> tuple[float, ...]:
         """`assess` a split of one node, for a method that need not know which cases the split could not place."""
         return self.assess(frontier.descend(splits).sums)
 

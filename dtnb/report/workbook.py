@@ -15,7 +15,7 @@ import pandas as pd
 from dtnb.display.palette import INK, LINE, MUTED
 from dtnb.display.tables import Table, TableColumn
 from dtnb.display.tables.columns import FLAG
-from dtnb.display.tables.rendering import text_width
+from dtnb.text.formats import text_width
 from dtnb.text.words import Words
 
 if TYPE_CHECKING:

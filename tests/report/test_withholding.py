@@ -82,7 +82,7 @@ def test_no_sum_or_difference_of_what_is_shown_isolates_a_small_node(seed):
     under = {node: [node in leaf.lineage for leaf in leaves] for node in nodes}
     cards = tree.draw(withhold=5, max_leaves=None).outline.cards
     tabled = {*study.segments().frame.node, *study.rules().frame.dropna(subset="n").node}
-    shown = [under[card.node] for card in cards if not card.training.withheld]
+    shown = [under[card.node] for card in cards if not card.main.withheld]
     shown += [under[node] for node in nodes if node.id in tabled]
     small = [node for node in nodes if 0 < node.sums.n < 5 - 1e-6]
     rank = np.linalg.matrix_rank(np.array(shown, float))

@@ -8,9 +8,9 @@ import pandas as pd
 
 from dtnb.display import palette, phrases
 from dtnb.display.charts.tables import MOST_BARS, headed
-from dtnb.display.tables.rendering import shortened
 from dtnb.display.tables.table import Chart, Table
 from dtnb.survey import Variable
+from dtnb.text.formats import shortened
 from dtnb.text.words import Words
 
 if TYPE_CHECKING:

@@ -3,20 +3,19 @@
 import functools
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dtnb.display import palette
 from dtnb.display.tables.columns import COUNT, PERCENT
-from dtnb.display.tables.rendering import shortened
 from dtnb.display.tables.table import Chart, Table
+from dtnb.text.formats import percent, shortened
 from dtnb.text.words import Words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from dtnb.display.tables.accuracy import Confusion, Roc
 
 GAINS_KINDS = {"gains": "gain", "lift": "lift", "response": "rate", "mean": "mean", "profit": "profit", "roi": "roi"}
 """Each chart of a gains table, with the figure whose cumulative value it shows."""
@@ -51,32 +50,41 @@ def gains(table: Table, key: str) -> "Figure":
     say, frame, column = Words(table.lang), table.frame, f"cumulative_{key}"
     names = {"gain": say("Cumulative gain"), "lift": say("Cumulative index (lift)"), "roi": say("Cumulative ROI")}
     names |= {"rate": say("Cumulative response"), "mean": say("Cumulative mean"), "profit": say("Cumulative profit")}
+    if key in ("rate", "mean") and "cumulative_expected" in frame:
+        column = "cumulative_expected"
+    from_zero = key in ("gain", "profit")
 
     def curve(prefix: str = "") -> np.ndarray:
-        points = frame[[f"{prefix}cumulative_share", prefix + column]].dropna().to_numpy()
-        return np.vstack([np.zeros((int(key in ("gain", "profit")), 2)), points]).T
+        points = (
+            frame[[f"{prefix}cumulative_share", f"{prefix}cumulative_{key}" if prefix else column]].dropna().to_numpy()
+        )
+        return (np.vstack([[0, 0], points]) if from_zero else points).T
 
-    with headed(table) as axes:
+    titles = {"lift": say("Lift"), "rate": say("Response"), "mean": say("Mean"), "profit": say("Profit"), "roi": "ROI"}
+    title = table.title.replace(say("Gains"), titles.get(key, say("Gains")), 1)
+    with headed(replace(table, title=title)) as axes:
         x, y = curve()
-        axes.plot(x, y, marker="o" * (len(x) <= 30), label=data_name(table), **MAIN)
+        axes.plot(x, y, marker="o" if len(x) <= 30 else "", label=data_name(table), **MAIN)
         if key in ("rate", "mean"):
             band = frame[["cumulative_share", "cumulative_low", "cumulative_high"]].to_numpy().T
             axes.fill_between(*band, color=palette.BELOW, alpha=0.12, linewidth=0, label=say("95% interval"))
-        if f"training_{column}" in frame:
+        if f"training_cumulative_{key}" in frame:
             axes.plot(*curve("training_"), label=say("Training data"), **BESIDE)
         if len(x) and np.isclose(x[-1], 1):
-            axes.plot([0, 1], [y[-1] * (key not in ("gain", "profit")), y[-1]], label=say("At random"), **CHANCE)
+            axes.plot([0, 1], [0 if from_zero else y[-1], y[-1]], label=say("At random"), **CHANCE)
         axes.set(xlim=(0, 1), xlabel=say("Share of cases, best first"), ylabel=names[key])
         if key in ("gain", "lift", "rate"):
             axes.set_ylim(0, 1 if key == "gain" else None)
-        _in_per_cent(axes.xaxis, *[axes.yaxis] * (key not in ("mean", "profit")))
+        _in_per_cent(axes.xaxis)
+        if key not in ("mean", "profit"):
+            _in_per_cent(axes.yaxis)
         axes.grid()
         axes.legend()
     return axes.figure
 
 
-def roc(table: "Roc") -> "Figure":
-    """Sensitivity against false alarms."""
+def roc(table: Any) -> "Figure":
+    """Sensitivity against false alarms, from a table with an `auc` and perhaps a `training` table beside it."""
     say = Words(table.lang)
     with headed(table, height=5) as axes:
         for curve, style in ((table, MAIN), (table.training, BESIDE)):
@@ -93,8 +101,8 @@ def roc(table: "Roc") -> "Figure":
     return axes.figure
 
 
-def confusion(table: "Confusion") -> "Figure":
-    """The matrix, shaded by each cell's share of its actual class."""
+def confusion(table: Any) -> "Figure":
+    """The `matrix` of a confusion table, shaded by each cell's share of its actual class."""
     from matplotlib.colors import LinearSegmentedColormap
 
     say, matrix = Words(table.lang), table.matrix
@@ -111,7 +119,8 @@ def confusion(table: "Confusion") -> "Figure":
             for row, column in np.argwhere(~np.isnan(shares)):
                 share, count = shares[row, column], COUNT.write(matrix.iat[row, column])
                 ink = palette.ink_on(palette.mix(palette.PAPER, palette.BELOW, share))
-                axes.text(column, row, count + f"\n{share:.0%}" * (size <= 6), ha="center", va="center", color=ink)
+                label = f"{count}\n{percent(share)}" if size <= 6 else count
+                axes.text(column, row, label, ha="center", va="center", color=ink)
     return axes.figure
 
 
@@ -137,7 +146,7 @@ def pruning(table: Table, risk_name: str) -> "Figure":
 
     say, steps = Words(table.lang), table.frame
     with headed(table) as axes:
-        axes.plot(steps.leaves, steps.risk, marker="o" * (len(steps) <= 40), label=data_name(table), **MAIN)
+        axes.plot(steps.leaves, steps.risk, marker="o" if len(steps) <= 40 else "", label=data_name(table), **MAIN)
         ends = steps.risk - steps.se, steps.risk + steps.se
         axes.fill_between(steps.leaves, *ends, color=palette.BELOW, alpha=0.12, linewidth=0, label=say("± 1 SE"))
         if not steps.risk.equals(steps.training_risk):

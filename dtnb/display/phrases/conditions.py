@@ -4,17 +4,22 @@ import math
 import re
 from collections.abc import Collection, Sequence
 
-from dtnb.model import Condition, Missing, Node, Split
+from dtnb.methods import registry
+from dtnb.model import Condition, Missing, Model, Node, Split
 from dtnb.survey import Variable
 from dtnb.text.formats import count, mean, p_value, threshold
 from dtnb.text.words import Words
 
-BAND = re.compile(r"(?P<low>([$£€¥]?)\d[\d,.]*) ?(-|–|to) ?(?P<high>\2\d[\d,.]*)")
+AMOUNT = r"[$£€¥]?\d[\d,.]*[kK]?"
+BAND = re.compile(
+    rf"(?P<low>{AMOUNT}) ?(-|–|to) ?(?P<under>(under|less than|below) )?(?P<high>{AMOUNT})"
+    r"(?P<unit> [^\W\d]+|[一-鿿]{1,2})?"
+)
 LOWEST = re.compile(r"^(<|≤|(less|fewer|under|below|up to|none|never|low(est)?|primary)\b)|以下|从不|^低$|小学", re.I)
 HIGHEST = re.compile(r"^(>|≥|(more than|over|above|high(est)?)\b)|(or|and) (more|over|above)$|\+$|以上|^高$", re.I)
 
 
-def answers(condition: Condition, say: Words, most: int | None = None, digits: int = 4, whole: bool = False) -> str:
+def answers(condition: Condition, say: Words, most: int | None = None, whole: bool = False) -> str:
     """The answers that a condition admits, without the question. A list stops after `most` of them.
 
     >>> answers(Condition(survey["AGE"], high=28, missing=Missing.YES), Words())
@@ -25,11 +30,11 @@ def answers(condition: Condition, say: Words, most: int | None = None, digits: i
     if condition.admits_no_answer:
         return say("None") if condition.missing == Missing.NO else say("Missing")
     if condition.admits_any_answer:
-        return say("Any answer, or missing") if condition.missing == Missing.YES else say("Any answer")
+        return say("Everyone") if condition.missing == Missing.YES else say("Answered")
     if condition.missing == Missing.YES and _is_most(condition):  # "all except A, or missing" reads two ways
         return say("Missing, or all except {answers}", answers=listing(_others(condition), say, most))
     if condition.variable.is_scale:
-        given = _whole_numbers(condition, say) if whole else _interval(condition, say, digits)
+        given = _whole_numbers(condition, say) if whole else _interval(condition, say)
     else:
         given = _levels(condition, say, most)
     return say("{answers}, or missing", answers=given) if condition.missing == Missing.YES else given
@@ -43,7 +48,7 @@ def clause(condition: Condition, say: Words, most: int | None = None, whole: Col
     ('Age: Over 28.5', 'Age: 29 or over')
     """
     variable = condition.variable
-    return asked(variable, answers(condition, say, most, digits=14, whole=variable.name in whole), say)
+    return asked(variable, answers(condition, say, most, whole=variable.name in whole), say)
 
 
 def asked(variable: Variable, given: str, say: Words) -> str:
@@ -64,15 +69,12 @@ def rule(node: Node, say: Words, most: int | None = None) -> str:
     return say("; and ").join(clauses) or say("All cases")
 
 
-def _interval(condition: Condition, say: Words, digits: int) -> str:
-    if condition.low == -math.inf:
-        return say("{high} or under", high=threshold(condition.high, digits))
-    if condition.high == math.inf:
-        return say("Over {low}", low=threshold(condition.low, digits))
-    low, high = threshold(condition.low, digits), threshold(condition.high, digits)
-    if low == high and digits < 17:
-        return _interval(condition, say, digits + 1)
-    return say("Over {low}, up to {high}", low=low, high=high)
+def _interval(condition: Condition, say: Words) -> str:
+    """A cut is written in full, since a rounded one would take in other cases."""
+    low, high = (threshold(end, 14) if math.isfinite(end) else "" for end in (condition.low, condition.high))
+    if low and high:
+        return say("Over {low}, up to {high}", low=low, high=high)
+    return say("Over {low}", low=low) if low else say("{high} or under", high=high)
 
 
 def _whole_numbers(condition: Condition, say: Words) -> str:
@@ -90,21 +92,39 @@ def _levels(condition: Condition, say: Words, most: int | None) -> str:
     variable, levels = condition.variable, condition.levels
     named = [str(variable.answers[level]) for level in levels]
     is_open = _is_run(condition, least=2) and _ascends(variable)
-    if is_open and levels[0] == 0 and (len(levels) > 2 or BAND.fullmatch(named[-1])):
-        return say("{answer} or less", answer=_end_of(named[-1], "high"))
-    if is_open and levels[-1] == len(variable.levels) - 1 and (len(levels) > 2 or BAND.fullmatch(named[0])):
-        return say("{answer} or more", answer=_end_of(named[0], "low"))
+    first, last = BAND.fullmatch(named[0]), BAND.fullmatch(named[-1])
+    if is_open and levels[0] == 0 and last and last["under"]:
+        return say("Under {amount}", amount=_end_of(last, "high"))
+    if is_open and levels[0] == 0 and (len(levels) > 2 or last):
+        return say("{answer} or less", answer=_end_of(last, "high") if last else named[-1])
+    if is_open and levels[-1] == len(variable.levels) - 1 and (len(levels) > 2 or first):
+        return say("{answer} or more", answer=_end_of(first, "low") if first else named[0])
+    if is_open and first and last and first["unit"] == last["unit"]:
+        start = _end_of(first, "low").removesuffix(first["unit"] or "")
+        return say("{first} to {last}", first=start, last=(last["under"] or "") + _end_of(last, "high"))
     if _is_run(condition):
-        return say("{first} to {last}", first=named[0], last=named[-1])
+        is_plain = not any(re.search(r"\bto\b|\d ?[-–] ?\D?\d|至|到", answer) for answer in (named[0], named[-1]))
+        span = say("{first} to {last}", first=named[0], last=named[-1])
+        return span if is_plain else say("From “{first}” to “{last}”", first=named[0], last=named[-1])
     if _is_most(condition):
         return say("All except {answers}", answers=listing(_others(condition), say, most))
     return listing(named, say, most)
 
 
-def _end_of(answer: str, end: str) -> str:
-    """One end of a band, so that "$10-$19 or more" reads "$10 or more". Any other answer is left whole."""
-    band = BAND.fullmatch(answer)
-    return band[end] if band else answer
+def _end_of(band: re.Match[str], end: str) -> str:
+    """One end of a band, with what its ends share: "40 to under $50,000" starts at "$40,000"."""
+    low, high, amount = band["low"], band["high"], band[end]
+    if end == "low" and low[0].isdigit():
+        amount = re.sub(r"\d.*", "", high) + low
+        thousands = re.fullmatch(r"\D?(\d+)(,000|[kK])", high)
+        if thousands and low.isdigit() and 0 < int(low) < int(thousands[1]):
+            amount += thousands[2]
+    elif end == "high" and high[0].isdigit():
+        amount = re.sub(r"\d.*", "", low) + high
+    unit = band["unit"] or ""
+    if end == "low" and len(low) > len(high):  # in "5000-1万元", only the upper end counts in 万
+        unit = unit.lstrip("万千")
+    return amount + unit
 
 
 def _is_run(condition: Condition, least: int = 3) -> bool:
@@ -144,19 +164,15 @@ def listing(items: Sequence[str], say: Words, most: int | None = None) -> str:
     return say("{items} and {n} more", items=shown, n=count(len(items) - most))
 
 
-def evidence(split: Split, say: Words) -> str:
-    """The figure by which the method chose a split.
+def evidence(model: Model, split: Split, say: Words) -> str:
+    """The statistic by which the method chose a split.
 
-    >>> evidence(tree.model.root.split, Words())[:16]
+    >>> evidence(tree.model, tree.model.root.split, Words())[:16]
     'improvement 0.09'
     """
-    figures = {name: value for name, value in split.primary.statistics.items() if not math.isnan(value)}
-    if "log_p" in figures:
-        return "p " + (p.replace("<", "< ") if "<" in (p := p_value(figures["log_p"])) else f"= {p}")
-    names = {
-        "improvement": say("improvement"),
-        "gain_ratio": say("gain ratio"),
-        "modified_gain": say("modified gain"),
-        "gain": say("gain"),
-    }
-    return next((f"{name} {mean(figures[key])}" for key, name in names.items() if key in figures), "")
+    criterion = registry.describe(model, say).criterion
+    if criterion is None or math.isnan(value := split.primary.statistics.get(criterion.name, math.nan)):
+        return ""
+    if criterion.format == "log_p":
+        return "p " + (p.replace("<", "< ") if "<" in (p := p_value(value)) else f"= {p}")
+    return f"{criterion.heading.lower()} {mean(value)}"

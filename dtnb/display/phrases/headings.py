@@ -4,17 +4,15 @@ from collections.abc import Mapping
 
 from dtnb.display.phrases.conditions import listing
 from dtnb.display.phrases.stops import stopped
+from dtnb.methods import registry
 from dtnb.model import Model
 from dtnb.text.formats import count
 from dtnb.text.words import Words
 
-METHODS = {"cart": "CART", "id3": "ID3", "c45": "C4.5", "rc45": "R-C4.5", "c50": "C5.0"}
-
 
 def method(model: Model, say: Words) -> str:
     """The algorithm's usual name."""
-    name = METHODS.get(model.info.method, model.info.method.upper())
-    return say("Exhaustive CHAID") if name == "CHAID" and model.info.options.get("exhaustive") else name
+    return registry.describe(model, say).title
 
 
 def cases(model: Model, say: Words, n: float | None = None) -> str:

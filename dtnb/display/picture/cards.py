@@ -13,6 +13,7 @@ PAD = 9
 GAP = 10  # between the two ends of a row
 STACK = 4  # how far the sheet behind a folded card sticks out
 SWATCH = 14
+MOST_LINES = 5  # of a card's answers
 NARROWEST, WIDEST = 96, 196
 
 
@@ -32,12 +33,16 @@ class Row(NamedTuple):
         return width(self.left, self.size, self.bold) + self._taken + 1
 
     @property
+    def _indent(self) -> float:
+        return 0 if self.swatch == "none" else SWATCH
+
+    @property
     def _taken(self) -> float:
-        return SWATCH * (self.swatch != "none") + (GAP + width(self.right, SMALL) if self.right else 0)
+        return self._indent + (GAP + width(self.right, SMALL) if self.right else 0)
 
     def marks(self, top: float, card_width: float) -> list[Mark]:
         """The row on a card."""
-        x, y = PAD + SWATCH * (self.swatch != "none"), top + self.size
+        x, y = PAD + self._indent, top + self.size
         fitted = wrap(self.left, card_width - 2 * PAD - self._taken, self.size, self.bold, most=1)
         marks: list[Mark] = [Text(x, y, line, self.colour, self.size, self.bold) for line in fitted]
         if self.swatch != "none":
@@ -47,11 +52,11 @@ class Row(NamedTuple):
         return marks
 
 
-def width_for(rows: Sequence[Row], words: float) -> float:
+def width_for(rows: Sequence[Row], words: float, widest: float = WIDEST) -> float:
     """A card's width. Figures always fit; words and the names of classes widen it only so far."""
     figures = max(row.width for row in rows if row.swatch == "none")
-    wanted = min(max(words, *(row.width for row in rows)), WIDEST - 2 * PAD)
-    return max(NARROWEST, 2 * math.ceil(max(figures, wanted) / 2 + PAD))
+    wanted = min(max(words, *(row.width for row in rows)), widest - 2 * PAD)
+    return max(min(NARROWEST, widest), 2 * math.ceil(max(figures, wanted) / 2 + PAD))
 
 
 def stacked(rows: Sequence[Row], top: float, card_width: float) -> tuple[list[Mark], float]:
@@ -66,15 +71,15 @@ def stacked(rows: Sequence[Row], top: float, card_width: float) -> tuple[list[Ma
 def headline(outline: Outline, card: Card, right: str = "") -> Row:
     """The main figure, large."""
     colour = "ink" if outline.is_mixed else Blend(outline.colour(card), "ink", 0.15)
-    return Row(outline.figure(card, card.training), right, colour, 18, bold=True)
+    return Row(outline.figure(card, card.main), right, colour, 18, bold=True)
 
 
 def closing_rows(outline: Outline, card: Card) -> list[Row]:
     """The test figures and what is folded away, if any."""
     rows = []
-    if card.test:
-        figure = outline.say("Test {figure}", figure=outline.figure(card, card.test))
-        rows.append(Row(figure, outline.base(card.test)))
+    if card.beside:
+        figure = outline.say("Test {figure}", figure=outline.figure(card, card.beside))
+        rows.append(Row(figure, outline.base(card.beside)))
     if card.fold:
         rows.append(Row(outline.folded(card.fold), colour="ink"))
     return rows
@@ -85,12 +90,12 @@ def name_rows(card: Card, room: float) -> list[Row]:
     return [Row(line, colour="accent", bold=True) for line in wrap(card.node.name, room - 1, SMALL, True, most=3)]
 
 
-def answer_lines(outline: Outline, card: Card, room: float, size: float, bold: bool, most: int = 4) -> list[str]:
+def answer_lines(outline: Outline, card: Card, room: float, size: float, bold: bool, taken: float = 0) -> list[str]:
     """A card's answers. A list that is too long names as many as fit, and counts the rest."""
     for named in (None, 8, 6, 4, 3, 2):
-        if len(lines := wrap(outline.answers(card, named), room, size, bold)) <= most:
+        if len(lines := wrap(outline.answers(card, named), room, size, bold, taken=taken)) <= MOST_LINES:
             return lines
-    return wrap(outline.answers(card, 1), room, size, bold, most)
+    return wrap(outline.answers(card, 1), room, size, bold, MOST_LINES, taken)
 
 
 def bar(outline: Outline, shares: Sequence[float], box: Box, labelled: bool = False) -> list[Mark]:
@@ -110,17 +115,17 @@ def bar(outline: Outline, shares: Sequence[float], box: Box, labelled: bool = Fa
 def framed(outline: Outline, card: Card, marks: Sequence[Mark], card_width: float, height: float) -> Group:
     """A card's contents on its tinted sheet, as the group that stands for its node."""
     node, colour = card.node, outline.colour(card)
-    tint = 0.04 if not card.training.n else 0.1 if outline.is_mixed else 0.17 * _strength(colour)
+    tint = 0.04 if not card.main.n else 0.1 if outline.is_mixed else 0.17 * _strength(colour)
     sheet = Box(0, 0, card_width, height, Blend("paper", colour, tint), Blend("line", colour, 0.55), radius=6)
     behind = [sheet._replace(x=STACK, y=STACK, fill="paper")] if card.fold else []
-    sheet = sheet._replace(dashed=card.training.small or not card.training.n > 0)
+    sheet = sheet._replace(dashed=card.main.small or not card.main.n > 0)
     if node in outline.path:
         sheet = sheet._replace(stroke="accent", thickness=2.5 if node is outline.selected else 1.25)
     states = {
         "node": True,
         "leaf": node.is_leaf,
         "folded": card.fold,
-        "small": card.training.small,
+        "small": card.main.small,
         "path": node in outline.path,
         "selected": node is outline.selected,
     }
@@ -134,7 +139,7 @@ def _strength(colour: Colour) -> float:
 
 def branch(outline: Outline, card: Card, points: Sequence[tuple[float, float]], thickest: float) -> Line:
     """The line into a card: as thick as its share, dashed if it was split by hand, lit if it is on the path."""
-    parent, part = card.node.parent, card.training.share / (outline.cards[0].training.share or 1)
+    parent, part = card.node.parent, card.main.share / (outline.cards[0].main.share or 1)
     thickness = 1.25 + (thickest - 1.25) * (0 if math.isnan(part) else part)
     colour = Blend("paper", "accent", 0.7) if card.node in outline.path else "line"
     return Line(points, colour, thickness, dashed=bool(parent and parent.split and parent.split.by_hand))
@@ -152,7 +157,7 @@ def height_of(lines: Sequence[str]) -> float:
 
 def _tip(outline: Outline, card: Card) -> str:
     """In full, what the card may have had to shorten."""
-    say, node, reading = outline.say, card.node, card.training
+    say, node, reading = outline.say, card.node, card.main
     lines = [f"{say('Node {id}', id=node.id)} {node.name}"]
     if node.condition:
         lines.append(phrases.clause(node.condition, say, whole=outline.model.info.whole))

@@ -43,13 +43,13 @@ def lay_out(outline: Outline) -> Scene:
     """The tree, with each level's cards in a line."""
     tables = {card: _rows(outline, card) for card in outline.cards}
     every_row = [row for card, rows in tables.items() for row in rows + cards.closing_rows(outline, card)]
-    card_width = cards.width_for(every_row, 0)
+    card_width = cards.width_for(every_row, 0, 260 if outline.options.counts else cards.WIDEST)
     blocks = {card: _block(outline, card, rows, card_width) for card, rows in tables.items()}
     middles = pack(outline.cards, {card: block.reach for card, block in blocks.items()}, 12, 40)
 
     above, below = ([0.0] * (1 + max(card.level for card in blocks)) for _ in range(2))
     for card, block in blocks.items():
-        above[card.level] = max(above[card.level], cards.height_of(block.answers) + 2 * STEM * bool(card.level))
+        above[card.level] = max(above[card.level], cards.height_of(block.answers) + 2 * STEM if card.level else 0)
         below[card.level] = max(below[card.level], block.fork + STEM)
     rails = [0.0, *accumulate(map(sum, zip(above, below, strict=True)))]  # where edges turn, above each level
 
@@ -81,16 +81,20 @@ def _on_edge(lines: list[str], remarks: list[str], x: float, top: float, size: f
 
 def _rows(outline: Outline, card: Card) -> list[Row]:
     """The node and its base; then its mean, or its classes with the predicted one in bold."""
-    reading = card.training
-    first = Row(outline.say("Node {id}", id=card.node.id), outline.base(reading), "faint")
+    reading = card.main
+    tag = outline.say("Node {id}", id=card.node.id) if outline.options.tags is None else outline.tag(card)
+    first = Row(tag, outline.base(reading), "faint")
     if not outline.classes or reading.withheld:
         return [first, cards.headline(outline, card)]
     predicted, listed = outline.predicted(card), list(range(len(outline.classes)))
-    if len(listed) > LISTED:
+    if len(listed) > LISTED and not outline.options.counts:
         needed = {predicted} if outline.is_mixed else {predicted, outline.focus}
         ranked = sorted(listed, key=lambda i: (i not in needed, -reading.classes[i]))
         listed = [i for i in ranked[: LISTED - 1] if i in needed or reading.classes[i] > 0]
     shares, colours = list(map(outline.number, reading.classes)), outline.class_colours
+    if outline.options.counts:
+        counts = (phrases.count(share * reading.weight) for share in reading.classes)
+        shares = [f"{n} ({phrases.percent(share, 1)})" for n, share in zip(counts, reading.classes, strict=True)]
     classes = [Row(outline.classes[i], shares[i], "ink", SMALL, i == predicted, colours[i]) for i in listed]
     return [first, *classes]
 
@@ -99,13 +103,13 @@ def _block(outline: Outline, card: Card, rows: list[Row], card_width: float) -> 
     room, words_room = card_width - 2 * PAD, max(card_width, 150)
     marks, bottom = cards.stacked([rows[0], *cards.name_rows(card, room), *rows[1:]], 5, card_width)
     if outline.classes:
-        marks += cards.bar(outline, card.training.classes, Box(PAD, bottom + 3, room, 6, "grid"))
+        marks += cards.bar(outline, card.main.classes, Box(PAD, bottom + 3, room, 6, "grid"))
         bottom += 12
     closing, bottom = cards.stacked(cards.closing_rows(outline, card), bottom, card_width)
     group = cards.framed(outline, card, marks + closing, card_width, bottom + 5)
     answers = cards.answer_lines(outline, card, words_room - 24, SMALL, False) if card.level else []
     split = card.node.split if card.children else None
     question = wrap(outline.question(card.node), words_room + 30, 13, True, most=4) if split else []
-    is_open = split and not any(child.training.withheld for child in card.children)
-    evidence = wrap(phrases.evidence(split, outline.say), words_room, SMALL) if split and is_open else []
+    is_open = split and not any(child.main.withheld for child in card.children)
+    evidence = wrap(phrases.evidence(outline.model, split, outline.say), words_room, SMALL) if split and is_open else []
     return DownBlock(answers, group, card_width, bottom + 5, question, evidence)

@@ -4,6 +4,8 @@ import functools
 import re
 import unicodedata
 
+from dtnb.text.formats import ELLIPSIS, fitting, shortened
+
 # Hundredths of an em for ASCII from the space on: the wider of Arial (as Helvetica) and Noto Sans CJK.
 _REGULAR = (
     "28 32 47 56 56 92 68 28 34 34 47 58 28 35 28 39 56 56 56 56 56 56 56 56 56 56 28 28 58 58 58 56 "
@@ -53,39 +55,36 @@ def width(text: str, size: float, bold: bool = False) -> float:
     return size * sum(_ems(character, bold) for character in text)
 
 
-def wrap(text: str, room: float, size: float, bold: bool = False, most: int | None = None) -> list[str]:
+def wrap(
+    text: str, room: float, size: float, bold: bool = False, most: int | None = None, taken: float = 0
+) -> list[str]:
     """Lines that fit in `room`. Past `most` of them the middle is left out, since endings tell items apart.
+
+    Of the first line, `taken` is not free.
 
     >>> wrap("How satisfied are you, all in all, with the food?", 110, 12, most=2)
     ['How satisfied are', '… with the food?']
     """
     text = printable(text)
-    lines = _lines(text, room, size, bold)
+    lines = _lines(text, room, size, bold, taken)
     if most is None or len(lines) <= most:
         return lines
+    measure = functools.partial(width, size=size, bold=bold)
     if most == 1:
-        return [_start(text, room - size, size, bold).rstrip() + "…"]
-    end = _start(text[::-1], room - width("… ", size, bold), size, bold)[::-1]
-    return [*lines[: most - 1], "… " + (end.partition(" ")[2] if " " in end[:12] else end)]
+        return [shortened(text, room - taken, measure)]
+    end = fitting(text[::-1], room - measure(f"{ELLIPSIS} "), measure)[::-1]
+    return [*lines[: most - 1], f"{ELLIPSIS} " + (end.partition(" ")[2] if " " in end[:12] else end)]
 
 
-def _lines(text: str, room: float, size: float, bold: bool) -> list[str]:
-    if width(text, size, bold) <= room:
+def _lines(text: str, room: float, size: float, bold: bool, taken: float) -> list[str]:
+    if width(text, size, bold) <= room - taken:
         return [text] if text else []
-    lines, used = [""], 0.0
+    lines, used = [""], taken
     for word in _WORD.findall(text):
-        for piece in [word] if width(word.rstrip(), size, bold) <= room else word:
+        for piece in [word] if width(word.rstrip(), size, bold) <= room - (0 if lines[0] else taken) else word:
             if lines[-1] and used + width(piece.rstrip(), size, bold) > room:
                 lines.append("")
                 used = 0.0
             lines[-1] += piece
             used += width(piece, size, bold)
     return [line.strip() for line in lines if line.strip()]
-
-
-def _start(text: str, room: float, size: float, bold: bool) -> str:
-    """As much of the text as fits."""
-    for end, character in enumerate(text):
-        if (room := room - size * _ems(character, bold)) < 0:
-            return text[:end]
-    return text

@@ -23,8 +23,10 @@ class Card:
     node: Node
     level: int
     """Its depth below the first card."""
-    training: Reading
-    test: Reading | None
+    main: Reading
+    """Its figures in training, unless only the test data is shown."""
+    beside: Reading | None
+    """Its test figures, if both are shown."""
     fold: Fold | None
     children: list["Card"] = field(default_factory=list)
 
@@ -45,14 +47,15 @@ class Outline:
     def _read(self, nodes: list[Node]) -> None:
         arrays, test, under = self.model.arrays, self.options.test, self.options.withhold
         positions, parents = [0, *(node.position for node in nodes)], {node.parent for node in nodes}
-        hidden = withheld(arrays, arrays.sums, under)
-        self.overall, *training = readings(arrays.sums, hidden, positions, self.focus)
+        sums, test = (test, None) if test and self.options.only_test else (arrays.sums, test)
+        hidden = withheld(arrays, arrays.sums, under) | withheld(arrays, sums, under)
+        self.overall, *main = readings(sums, hidden, positions, self.focus)
         tested = readings(test, withheld(arrays, test, under), positions, self.focus) if test else []
-        self.overall_test = tested[0] if tested else None
+        self.overall_beside = tested[0] if tested else None
         closed = [node.position for node in nodes if not node.is_leaf and node not in parents]
-        folded = folds(arrays, hidden, closed, self.focus)
+        folded = folds(arrays, sums, hidden, closed, self.focus)
         cards: dict[Node | None, Card] = {}
-        for node, reading, other in zip_longest(nodes, training, tested[1:]):
+        for node, reading, other in zip_longest(nodes, main, tested[1:]):
             cards[node] = Card(node, node.depth - nodes[0].depth, reading, other, folded.get(node.position))
             if node.parent in cards:
                 cards[node.parent].children.append(cards[node])
@@ -78,11 +81,11 @@ class Outline:
 
     def colour(self, card: Card) -> Colour:
         """That of the predicted class; or warm above the overall figure and cool below it."""
-        if math.isnan(card.training.value):
+        if math.isnan(card.main.value):
             return "neutral"
         if self.is_mixed:
             return self.class_colours[self.predicted(card)]
-        lean = 1.8 * (card.training.value - self.overall.value) / (self.spread or 1)
+        lean = 1.8 * (card.main.value - self.overall.value) / (self.spread or 1)
         return Blend("neutral", "above" if lean > 0 else "below", round(min(abs(lean), 1), 2))
 
     # Words.
@@ -99,13 +102,19 @@ class Outline:
 
     def figure(self, card: Card, reading: Reading) -> str:
         """A card's main figure: its rate or mean, or the share of the class that it predicts."""
-        if self.is_mixed and card.training.withheld:
+        if self.is_mixed and card.main.withheld:
             return phrases.BLANK
         return self.number(reading.classes[self.predicted(card)] if self.is_mixed else reading.value)
 
     def base(self, reading: Reading) -> str:
         """The unweighted number of cases, starred if it is small."""
-        return self.say("withheld") if reading.withheld else f"n {phrases.count(reading.n)}{'*' * reading.small}"
+        return (
+            self.say("withheld") if reading.withheld else f"n {phrases.count(reading.n)}{'*' if reading.small else ''}"
+        )
+
+    def tag(self, card: Card) -> str:
+        """What marks a card: its node's id, unless the page has tags of its own."""
+        return str(card.node.id) if self.options.tags is None else self.options.tags.get(card.node.id, "")
 
     def answers(self, card: Card, most: int | None = None) -> str:
         """The answers that lead to a card."""
@@ -134,7 +143,7 @@ class Outline:
         """A card's figure and base in one sample."""
         if reading.withheld:
             return self.base(reading)
-        is_named = self.is_mixed and not card.training.withheld
+        is_named = self.is_mixed and not card.main.withheld
         predicted = f"{self.classes[self.predicted(card)]} " if is_named else ""
         return f"{predicted}{self.figure(card, reading)}, {self.base(reading)}"
 
@@ -155,8 +164,11 @@ class Outline:
         facts = phrases.facts(self.model, say)
         if self.overall.withheld:
             return facts[:1]
-        if self.overall_test:
-            facts.insert(2, say("{n} test cases", n=phrases.count(self.overall_test.n)))
+        if self.overall_beside:
+            facts.insert(2, say("{n} test cases", n=phrases.count(self.overall_beside.n)))
+            overall = say("{figure} ({test} in test)", figure=overall, test=self.number(self.overall_beside.value))
+        elif self.options.test:
+            facts[1] = say("{n} test cases", n=phrases.count(self.overall.n))
         if self.is_mixed:
             return [*facts, say("each node gives its predicted class")]
         return [*facts, say("{rate} overall", rate=overall) if self.classes else say("mean {x} overall", x=overall)]
@@ -167,13 +179,13 @@ class Outline:
         top, told = self.cards[0].node, [] if self.overall.withheld else phrases.notices(self.model, self.say)
         if top.parent:
             told.insert(0, self.say("From node {id}. {rule}", id=top.id, rule=phrases.rule(top, self.say, most=6)))
-        return told
+        return [*told, *self.options.remarks]
 
     @cached_property
     def footnotes(self) -> list[str]:
         """What the marks on the cards mean."""
         say, notes = self.say, []
-        shown = [reading for card in self.cards for reading in (card.training, card.test) if reading]
+        shown = [reading for card in self.cards for reading in (card.main, card.beside) if reading]
         if any(reading.small for reading in shown):
             notes.append(say("* Small base: fewer than {n} effective cases.", n=SMALL_BASE))
         test = self.options.test and self.options.test[0]

@@ -7,16 +7,17 @@ from dtnb.display.picture import down, sideways
 from dtnb.display.picture.cards import SWATCH
 from dtnb.display.picture.measure import width, wrap
 from dtnb.display.picture.outline import Outline
-from dtnb.display.picture.scene import SMALL, Box, Colour, Mark, Scene, Text, paragraph
+from dtnb.display.picture.scene import SMALL, Box, Colour, Mark, Scene, Text, in_grey, paragraph
 
 MARGIN = 16
-NARROWEST, WIDEST = 480, 900  # of running text
+NARROWEST, WIDEST = 480, 880  # of running text
 
 
 def lay_out(outline: Outline) -> Scene:
     """The parts one under another, on white paper so that they can be read on a dark page too."""
-    tree = (down if outline.options.layout == "down" else sideways).lay_out(outline)
-    room = min(max(tree.width, NARROWEST), WIDEST)
+    across = outline.options.room - 2 * MARGIN
+    tree = down.lay_out(outline) if outline.options.layout == "down" else sideways.lay_out(outline, across)
+    room = min(max(tree.width, min(NARROWEST, across)), WIDEST)
     heading = _column(_heading(outline, room) if outline.options.heading else [], 3)
     notes = _in_lines(_key(outline) + outline.footnotes, room)
     footnotes = _column([_text(line, room, "faint") for line in notes], 0)
@@ -24,7 +25,8 @@ def lay_out(outline: Outline) -> Scene:
         tree = Scene([tree.at(spare // 2, 0)], tree.width + spare, tree.height)
     whole = _column([heading, _legend(outline, room), tree, footnotes], 12)
     size = math.ceil(whole.width + 2 * MARGIN), math.ceil(whole.height + 2 * MARGIN)
-    return Scene([Box(0, 0, *size, "paper", radius=6), whole.at(MARGIN, MARGIN)], *size)
+    marks = [Box(0, 0, *size, "paper", radius=6), whole.at(MARGIN, MARGIN)]
+    return Scene(list(map(in_grey, marks)) if outline.options.greyscale else marks, *size)
 
 
 def _column(parts: Sequence[Scene], space: float) -> Scene:
@@ -78,17 +80,21 @@ def _legend(outline: Outline, room: float) -> Scene:
 
 def _key(outline: Outline) -> list[str]:
     """How to read the marks that are not words."""
-    say, is_tested = outline.say, outline.overall_test is not None
+    say, is_tested = outline.say, outline.overall_beside is not None
     if outline.options.layout == "down":
         key = [say("The predicted class is in bold.")] if outline.classes else []
         if outline.focus is not None and not outline.is_mixed and (is_tested or outline.is_folded):
             key.append(say("Figures under a bar are for “{focus}”.", focus=outline.classes[outline.focus]))
+        if outline.options.counts and outline.model.info.weight:
+            key.append(say("The counts of the classes are weighted."))
         return key
+    if not outline.options.panel:
+        return []
     if outline.is_mixed:
         return [say("Thin bars are the test data.")] if is_tested else []
     key = [say("Lines are 95% intervals.")]
     if is_tested:
-        key.append(say("Hollow dots are the test data."))
+        key.append(say("Hollow dots are the test data; the columns are of the training data."))
     if outline.is_folded:
         key.append(say("A band spans the segments of a folded group."))
     return key

@@ -12,7 +12,7 @@ from dtnb.display.picture.readings import Reading
 from dtnb.display.picture.scene import SMALL, Blend, Box, Colour, Line, Mark, Scene, Text
 
 HEAD = 20
-LENGTH = 224
+COLUMNS = 116  # about the room that the figures beside the axis take
 LEADER = Blend("grid", "line", 0.5)
 
 
@@ -21,9 +21,10 @@ class Axis(NamedTuple):
 
     ticks: list[float]
     labels: list[str]
+    length: float
 
     @classmethod
-    def over(cls, low: float, high: float, is_rate: bool) -> "Axis":
+    def over(cls, low: float, high: float, is_rate: bool, length: float = 224) -> "Axis":
         """Up to four steps, or as few as leave room for the labels.
 
         >>> Axis.over(0, 0.93, True).labels, Axis.over(-3, 41, False).labels
@@ -36,23 +37,23 @@ class Axis(NamedTuple):
             ticks = [i * step for i in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)]
             labels = [f"{tick * 100:.6g}%" if is_rate else phrases.threshold(tick, 12) for tick in ticks]
             widest = max(width(label, SMALL) for label in labels)
-            if len(ticks) <= 5 and (widest + 6) * (len(ticks) - 1) <= LENGTH:
-                return cls(ticks, labels)
-        return cls(ticks, [""] * len(ticks))
+            if len(ticks) <= 5 and (widest + 6) * (len(ticks) - 1) <= length:
+                return cls(ticks, labels, length)
+        return cls(ticks, [""] * len(ticks), length)
 
     def x(self, value: float) -> float:
         """Where a value lies; one beyond an end lies on it."""
-        return LENGTH * min(max((value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 0), 1)
+        return self.length * min(max((value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 0), 1)
 
 
 def pitch(outline: Outline) -> float:
     """The least distance between rows."""
-    return 36 if outline.overall_test else 28
+    return 36 if outline.overall_beside else 28
 
 
-def lay_out(outline: Outline, middles: Sequence[float]) -> Scene:
+def lay_out(outline: Outline, middles: Sequence[float], length: float) -> Scene:
     """The panel for rows at these heights."""
-    axis = _axis(outline)
+    axis = _axis(outline, length)
     top, bottom = middles[0] - pitch(outline) / 2, middles[-1] + pitch(outline) / 2
     rows = list(zip(outline.rows, middles, strict=True))
     marks = [] if outline.is_mixed else [mark for card, y in rows for mark in _lane(outline, card, axis, y)]
@@ -64,8 +65,8 @@ def lay_out(outline: Outline, middles: Sequence[float]) -> Scene:
         marks.append(Line([(x, top), (x, bottom)], "muted", dashed=True))
         marks.append(Text(x, bottom + 14, outline.say("overall"), anchor="middle"))
     for card, y in rows:
-        marks += _bars(outline, card, y) if outline.is_mixed else _dots(outline, card, axis, y)
-    right = LENGTH + width(axis.labels[-1], SMALL) / 2
+        marks += _bars(outline, card, axis, y) if outline.is_mixed else _dots(outline, card, axis, y)
+    right = axis.length + width(axis.labels[-1], SMALL) / 2
     for heading, cells, is_main in _columns(outline):
         right += 12 + max(width(text, 13, True) for text in [heading, *cells])
         marks.append(Text(right, top - 6, heading, bold=True, anchor="end"))
@@ -77,22 +78,22 @@ def lay_out(outline: Outline, middles: Sequence[float]) -> Scene:
     return Scene([Scene(marks, right, bottom).at(inset, 0)], inset + right, bottom + 18)
 
 
-def _axis(outline: Outline) -> Axis:
+def _axis(outline: Outline, length: float) -> Axis:
     """It spans every figure, and every interval but those of small bases, which would squash the rest."""
     if outline.is_mixed:
-        return Axis.over(0, 1, True)
-    values = [outline.overall.value, *[0.0] * bool(outline.classes)]
+        return Axis.over(0, 1, True, length)
+    values = [outline.overall.value, 0.0] if outline.classes else [outline.overall.value]
     for card in outline.rows:
-        for reading in filter(None, (card.training, card.test)):
+        for reading in filter(None, (card.main, card.beside)):
             values += [reading.value] if reading.small else [reading.value, reading.low, reading.high]
         values += [card.fold.low, card.fold.high] if card.fold else []
     known = [value for value in values if math.isfinite(value)] or [0.0]
-    return Axis.over(min(known), max(known), bool(outline.classes))
+    return Axis.over(min(known), max(known), bool(outline.classes), length)
 
 
 def _columns(outline: Outline) -> list[tuple[str, list[str], bool]]:
     """Each column's heading, its cells, and whether it is the main one. An index needs a scale that starts at 0."""
-    say, overall, rows = outline.say, outline.overall.value, [card.training for card in outline.rows]
+    say, overall, rows = outline.say, outline.overall.value, [card.main for card in outline.rows]
     shares = say("Share"), [phrases.percent(row.share) for row in rows], False
     if outline.is_mixed or not overall > 0 or any(row.value < 0 for row in rows):
         return [shares]
@@ -102,7 +103,7 @@ def _columns(outline: Outline) -> list[tuple[str, list[str], bool]]:
 def _lane(outline: Outline, card: Card, axis: Axis, y: float) -> list[Mark]:
     """What lies behind a row: its guide, and the range of what it folds."""
     colour = outline.colour(card)
-    marks: list[Mark] = [Line([(0, y), (LENGTH, y)], LEADER, dashed=True)]
+    marks: list[Mark] = [Line([(0, y), (axis.length, y)], LEADER, dashed=True)]
     if card.fold and not math.isnan(card.fold.low):
         left, right = axis.x(card.fold.low), axis.x(card.fold.high)
         marks.append(Box(left, y - 7, right - left, 14, Blend("paper", colour, 0.2), radius=min(3, (right - left) / 2)))
@@ -111,8 +112,8 @@ def _lane(outline: Outline, card: Card, axis: Axis, y: float) -> list[Mark]:
 
 def _dots(outline: Outline, card: Card, axis: Axis, y: float) -> list[Mark]:
     colour = outline.colour(card)
-    marks = _estimate(card.training, axis, y, colour, colour)
-    return marks + (_estimate(card.test, axis, y + 12, colour, "paper") if card.test else [])
+    marks = _estimate(card.main, axis, y, colour, colour)
+    return marks + (_estimate(card.beside, axis, y + 12, colour, "paper") if card.beside else [])
 
 
 def _estimate(reading: Reading, axis: Axis, y: float, colour: Colour, fill: Colour) -> list[Mark]:
@@ -124,6 +125,8 @@ def _estimate(reading: Reading, axis: Axis, y: float, colour: Colour, fill: Colo
     return [Line([(axis.x(reading.low), y), (axis.x(reading.high), y)], colour, 2 if fill == colour else 1), dot]
 
 
-def _bars(outline: Outline, card: Card, y: float) -> list[Mark]:
-    marks = cards.bar(outline, card.training.classes, Box(0, y - 10, LENGTH, 20, "grid"), labelled=True)
-    return marks + (cards.bar(outline, card.test.classes, Box(0, y + 11, LENGTH, 7, "grid")) if card.test else [])
+def _bars(outline: Outline, card: Card, axis: Axis, y: float) -> list[Mark]:
+    marks = cards.bar(outline, card.main.classes, Box(0, y - 10, axis.length, 20, "grid"), labelled=True)
+    return marks + (
+        cards.bar(outline, card.beside.classes, Box(0, y + 11, axis.length, 7, "grid")) if card.beside else []
+    )

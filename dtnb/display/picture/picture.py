@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from dtnb.display.picture import page, svg, text
 from dtnb.display.picture.measure import printable
-from dtnb.display.picture.options import PictureOptions
+from dtnb.display.picture.options import CENTIMETRE, LEAST_SCALE, PictureOptions
 from dtnb.display.picture.outline import Outline
 from dtnb.display.picture.scene import Scene
-from dtnb.errors import Error
+from dtnb.errors import Error, check_number
 from dtnb.files import PathLike, replacing
 from dtnb.model import Model
 
@@ -38,9 +38,15 @@ class Picture:
         """Every mark at its place, which is the same for every painter."""
         return page.lay_out(self.outline)
 
+    @property
+    def scale(self) -> float:
+        """The size at which it is painted, against that of its scene."""
+        width = self.outline.options.width
+        return 1 if width is None else width * CENTIMETRE / self.scene.width
+
     def to_svg(self, themed: bool = False) -> str:
         """SVG, for a file or for inline use. If `themed`, a page can set its colours through CSS variables."""
-        return svg.painted(self.scene, self.outline.title, themed)
+        return svg.painted(self.scene, self.outline.title, themed, self.scale)
 
     def to_text(self) -> str:
         """The same nodes and figures as plain text."""
@@ -50,29 +56,34 @@ class Picture:
         """A matplotlib figure."""
         from dtnb.display.picture import plotting
 
-        return plotting.painted(self.scene, printable(self.outline.title))
+        return plotting.painted(self.scene, printable(self.outline.title), self.scale)
 
-    def save(self, path: PathLike) -> None:
-        """Write an .svg, .png or .pdf file."""
-        kind, (_, width, height) = Path(path).suffix.lower(), self.scene
+    def save(self, path: PathLike, *, dpi: float | None = None) -> None:
+        """Write an .svg, .png or .pdf file. A PNG has 192 dots to the inch unless `dpi` says otherwise."""
+        kind = Path(path).suffix.lower()
         if kind not in (".svg", ".png", ".pdf"):
             raise Error(f"Cannot save a picture as {Path(path).name!r}. End the name in .svg, .png or .pdf.")
+        if dpi is not None:
+            check_number("dpi", dpi, 30, 2400)
+        width, height = (round(side * self.scale * (dpi or 96) / 96) for side in self.scene[1:])
         if kind == ".png" and width * height > PNG_PIXELS:
             raise Error(f"At {width:,} x {height:,} pixels this is too large for PNG. Lower max_leaves, or use .svg.")
         with replacing(path) as scratch:
             if kind == ".svg":
                 scratch.write_text(self.to_svg(), "utf-8")
             else:
-                self.plot().savefig(scratch)
+                figure = self.plot()
+                figure.savefig(scratch, format=kind[1:], dpi=dpi or figure.sharp_dpi)
 
     def __repr__(self) -> str:
         return f"<Picture: {printable(self.outline.title)}>"
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        """Jupyter refuses SVG in an untrusted notebook, and shrinks it in others. An image in HTML is spared both."""
+        """Jupyter refuses SVG in an untrusted notebook, and shrinks it past reading in others; not so an image."""
         drawn = self.to_svg()
         source = "data:image/svg+xml;base64," + base64.b64encode(drawn.encode()).decode()
-        image = f'<img src="{source}" alt="{escape(printable(self.outline.title))}" style="max-width:none">'
+        fitted = f"max-width:100%;min-width:{LEAST_SCALE * self.scale * self.scene.width:.0f}px;height:auto"
+        image = f'<img src="{source}" alt="{escape(printable(self.outline.title))}" style="{fitted}">'
         html = f'<div style="overflow-x:auto">{image}</div>'
         if self.outline.is_folded:
             say = self.outline.say

@@ -15,31 +15,32 @@ POINT = 72 / PIXELS
 ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 
 
-def painted(scene: Scene, label: str) -> Figure:
-    """A figure of the scene's own size. Its one pair of axes counts in the scene's pixels."""
-    with figure(scene.width / PIXELS, scene.height / PIXELS, label) as made:
+def painted(scene: Scene, label: str, scale: float = 1) -> Figure:
+    """A figure of the scene's size times `scale`. Its one pair of axes counts in the scene's pixels."""
+    with figure(scale * scene.width / PIXELS, scale * scene.height / PIXELS, label) as made:
         made.set_layout_engine("none")
         axes = made.add_axes((0, 0, 1, 1), xlim=(0, scene.width), ylim=(scene.height, 0))
         axes.set_axis_off()
         for mark in flattened(scene.marks):
-            artist = _artist(mark)
+            artist = _artist(mark, scale * POINT)
             artist.set_zorder(1)  # one for all, so that the scene's order holds
             axes.add_artist(artist)
     return made
 
 
-def _artist(mark: Text | Box | Line) -> Artist:
+def _artist(mark: Text | Box | Line, point: float) -> Artist:
+    """`point` is the size of one of the scene's pixels, in points."""
     if isinstance(mark, Text):
-        font: dict[str, Any] = {"size": mark.size * POINT, "weight": "bold" if mark.bold else "normal"}
+        font: dict[str, Any] = {"size": mark.size * point, "weight": "bold" if mark.bold else "normal"}
         return Label(mark.x, mark.y, mark.text, color=plain(mark.colour), ha=ALIGNMENTS[mark.anchor], **font)
     if isinstance(mark, Box):
         corners = BoxStyle("round", pad=0, rounding_size=mark.radius)
-        stroke = _stroke(mark.stroke, mark.thickness, mark.dashed)
+        stroke = _stroke(mark.stroke, mark.thickness, mark.dashed, point)
         return FancyBboxPatch((mark.x, mark.y), mark.width, mark.height, corners, fc=plain(mark.fill), **stroke)
     path = Path(mark.points, [Path.MOVETO, *[Path.CURVE4] * 3] if mark.curved else None)
-    return PathPatch(path, fill=False, **_stroke(mark.colour, mark.thickness, mark.dashed))
+    return PathPatch(path, fill=False, **_stroke(mark.colour, mark.thickness, mark.dashed, point))
 
 
-def _stroke(colour: Colour, thickness: float, dashed: bool) -> dict[str, Any]:
+def _stroke(colour: Colour, thickness: float, dashed: bool, point: float) -> dict[str, Any]:
     dashes = (0, [length / thickness for length in DASH])  # matplotlib scales them by the thickness
-    return {"edgecolor": plain(colour), "linewidth": thickness * POINT, "linestyle": dashes if dashed else "solid"}
+    return {"edgecolor": plain(colour), "linewidth": thickness * point, "linestyle": dashes if dashed else "solid"}

@@ -13,6 +13,7 @@ class Reading(NamedTuple):
     """One node in one sample. What is withheld, or has no cases to rest on, is NaN."""
 
     n: float
+    weight: float
     share: float
     """Of the whole sample's weight."""
     value: float
@@ -37,22 +38,26 @@ def readings(sums: Moments, hidden: np.ndarray, positions: list[int], focus: int
     """The figures at these positions."""
     groups, blank = sums[positions], hidden[positions]
     classes = groups.shares.T if groups.centre is None else ()
-    figures = np.array([groups.n, groups.weight / sums[0].weight, *estimate(groups, focus, sums[0]), *classes]).T
+    figures = np.array(
+        [groups.n, groups.weight, groups.weight / sums[0].weight, *estimate(groups, focus, sums[0]), *classes]
+    ).T
     figures[blank] = np.nan
     small = is_small(groups) & (groups.n > 0) & ~blank
     return [
-        Reading(n, share, value, low, high, shares, *flags)
-        for (n, share, value, low, high, *shares), *flags in zip(
+        Reading(n, weight, share, value, low, high, shares, *flags)
+        for (n, weight, share, value, low, high, *shares), *flags in zip(
             figures.tolist(), small.tolist(), blank.tolist(), strict=True
         )
     ]
 
 
-def folds(arrays: TreeArrays, hidden: np.ndarray, positions: list[int], focus: int | None) -> dict[int, Fold]:
+def folds(
+    arrays: TreeArrays, nodes: Moments, hidden: np.ndarray, positions: list[int], focus: int | None
+) -> dict[int, Fold]:
     """What is under each of these positions."""
     holder = holders(arrays, positions)
     leaves = np.flatnonzero(holder >= 0)
-    sums, holder = arrays.sums[leaves], holder[leaves]
+    sums, holder = nodes[leaves], holder[leaves]
     values = np.where(hidden[leaves], np.nan, sums.mean if focus is None else sums.shares[:, focus])
     low, high = np.full((2, len(positions)), np.nan)
     np.fmin.at(low, holder, values)

@@ -135,3 +135,16 @@ def flattened(marks: Sequence[Mark], x: float = 0, y: float = 0) -> Iterator[Tex
             yield mark._replace(points=[(x + across, y + down) for across, down in mark.points])
         else:
             yield mark._replace(x=x + mark.x, y=y + mark.y)
+
+
+def in_grey(mark: Mark) -> Mark:
+    """The same mark for printing without colour."""
+
+    def grey(colour: Colour) -> str:
+        return "none" if colour == "none" else palette.grey(plain(colour))
+
+    if isinstance(mark, Group):
+        return mark._replace(marks=list(map(in_grey, mark.marks)))
+    if isinstance(mark, Box):
+        return mark._replace(fill=grey(mark.fill), stroke=grey(mark.stroke))
+    return mark._replace(colour=grey(mark.colour))

@@ -11,9 +11,10 @@ FONTS = "Helvetica,Arial,'Liberation Sans','Noto Sans CJK SC','PingFang SC','Mic
 Paint = Callable[[Colour], str]
 
 
-def painted(scene: Scene, label: str, themed: bool = False) -> str:
+def painted(scene: Scene, label: str, themed: bool = False, scale: float = 1) -> str:
     """The scene as one element. If `themed`, each role's colour is the CSS variable --dtnb-<role>, if set."""
-    size = f'width="{scene.width}" height="{scene.height}" viewBox="0 0 {scene.width} {scene.height}"'
+    size = f'width="{_px(scale * scene.width)}" height="{_px(scale * scene.height)}"'
+    size += f' viewBox="0 0 {scene.width} {scene.height}"'
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="dtnb-tree" {size} font-family="{FONTS}" '
         f'font-size="{SMALL}" aria-label="{escape(printable(label))}">'

@@ -24,9 +24,9 @@ def _line(outline: Outline, card: Card) -> str:
     who = phrases.clause(node.condition, say, whole=outline.model.info.whole) if node.condition else say("All")
     if node.parent and node.parent.split and node.parent.split.by_hand:
         who = say("{question} (by hand)", question=who)
-    figures = [outline.summary(card, card.training)]
-    if card.test:
-        figures.append(say("Test {figure}", figure=outline.summary(card, card.test)))
+    figures = [outline.summary(card, card.main)]
+    if card.beside:
+        figures.append(say("Test {figure}", figure=outline.summary(card, card.beside)))
     if card.fold:
         figures.append(outline.folded(card.fold))
     name = f" “{node.name}”" if node.name else ""

@@ -178,7 +178,8 @@ def _roc(model: Model, grouped: GroupedPredictions, focus: int, training: Roc | 
     if training and not np.isnan(training.auc):
         facts.append(say("{auc:.3f} in training", auc=training.auc))
     notes = [say("Each row calls a case “{answer}” from its predicted share up.", answer=model.target.answers[focus])]
-    notes += [say("So that the folds' trees can be pooled, shares are ranked within each.")] * bool(grouped.trees)
+    if grouped.trees:
+        notes.append(say("So that the folds' trees can be pooled, shares are ranked within each."))
     return Roc(
         say("ROC curve: {subject}", subject=parts.subject(model, focus, say)),
         parts.subtitle(model, grouped.source, say, *facts),

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtnb.text import formats
+
 FLAG = "*"
 
 
@@ -27,7 +29,7 @@ class Format:
 
 def decimals(places: int) -> Format:
     """A number with so many decimal places."""
-    return Format(f"{{:z,.{places}f}}".format, f"#,##0.{'0' * places}".rstrip("."))
+    return Format(lambda value: formats.fixed(value, places), f"#,##0.{'0' * places}".rstrip("."))
 
 
 def fitted(values: Any, digits: int = 4) -> Format:
@@ -54,15 +56,11 @@ def counted(values: Any) -> Format:
     return decimals(1) if 10 <= numbers.max() < 1000 else fitted(numbers)
 
 
-def _p_value(p: float) -> str:
-    return f"{p:.3f}" if p >= 0.001 else f"{p:.1e}" if p >= 1e-300 else "<1e-300"
-
-
 TEXT = Format(str, "@", is_figure=False)
 ID = Format("{:.0f}".format, "0", is_figure=False)
-COUNT = Format(lambda count: f"{count:z,.1f}".removesuffix(".0"), "#,##0")
-PERCENT = Format(lambda share: f"{share * (1 + 1e-12):z,.1%}", "0.0%")  # a half rounds up, as in SPSS and Excel
-P_VALUE = Format(_p_value, "[<0.001]0.0E+00;0.000")
+COUNT = Format(formats.count, "#,##0")
+PERCENT = Format(lambda share: formats.percent(share, 1), "0.0%")
+P_VALUE = Format(lambda p: formats.p_value(math.log(p) if p else -math.inf, exact=True), "[<0.001]0.0E+00;0.000")
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from dtnb.display.charts import tables as charts
 from dtnb.display.tables import parts
 from dtnb.display.tables.accuracy import risk_note
 from dtnb.display.tables.columns import COUNT, PERCENT, TableColumn, decimals, fitted
-from dtnb.display.tables.rendering import shortened
 from dtnb.display.tables.table import Table
 from dtnb.model import Model
 from dtnb.progress import progress
+from dtnb.text.formats import shortened
 from dtnb.text.words import Words
 
 if TYPE_CHECKING:

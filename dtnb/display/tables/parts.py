@@ -41,10 +41,10 @@ def subject(model: Model, focus: int | None, say: Words) -> str:
     return say("{question} = {answer}", question=question, answer=model.target.answers[focus])
 
 
-def data_notes(model: Model, source: Source, say: Words) -> list[str]:
+def data_notes(model: Model, source: Source, say: Words, flattered: bool = True) -> list[str]:
     """What a reader should know about the data before trusting figures on it."""
     notes = []
-    if source.kind == "training" and len(model.arrays) > 1:
+    if flattered and source.kind == "training" and len(model.arrays) > 1:
         notes.append(say("These cases chose the splits, so the figures flatter the tree. Test data is a fairer judge."))
     if source.kind == "test" and model.pruning and model.pruning.judged_by == "test":
         notes.append(say("If this is the sample that pruned the tree, the figures flatter it a little."))
@@ -60,22 +60,22 @@ def data_notes(model: Model, source: Source, say: Words) -> list[str]:
 
 def small_note(flags: Any, say: Words) -> list[str]:
     """What the star means, if any row has one."""
-    return [say("{flag} Small base: under {n} effective cases.", flag=FLAG, n=SMALL_BASE)] * bool(np.any(flags))
+    return [say("{flag} Small base: under {n} effective cases.", flag=FLAG, n=SMALL_BASE)] if np.any(flags) else []
 
 
 def base_columns(found: Any, is_weighted: object, say: Words, spanner: str = "") -> list[TableColumn]:
     """The respondents, starred where they are few, and under a weight their weighted number."""
-    respondents = TableColumn("n", "n", counted(found["n"]), spanner, flag="small_base" * ("small_base" in found))
+    respondents = TableColumn(
+        "n", "n", counted(found["n"]), spanner, flag="small_base" if "small_base" in found else ""
+    )
     weighted = TableColumn("weighted_n", say("Weighted"), counted(found["weighted_n"]), spanner)
     return [respondents, weighted] if is_weighted else [respondents]
 
 
 def node_columns(nodes: Iterable[Node], say: Words) -> list[TableColumn]:
     """A node's id and, if any has one, its name."""
-    return [
-        TableColumn("node", say("Node"), ID),
-        *[TableColumn("name", say("Name"))] * any(node.name for node in nodes),
-    ]
+    number, name = TableColumn("node", say("Node"), ID), TableColumn("name", say("Name"))
+    return [number, name] if any(node.name for node in nodes) else [number]
 
 
 def node_values(nodes: Sequence[Node]) -> Mapping[str, Any]:

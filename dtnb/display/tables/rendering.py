@@ -1,16 +1,15 @@
 """A table as HTML and as plain text."""
 
-import functools
 import itertools
-import unicodedata
 from html import escape
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from dtnb.display.tables.columns import TableColumn
+from dtnb.text.formats import text_width
+from dtnb.text.templates import environment
 
 if TYPE_CHECKING:
     from dtnb.display.tables.table import Table
@@ -22,8 +21,9 @@ BAR = '<div class="bar"><div style="width:{}%;height:4px;background-color:#3b82c
 def html(table: "Table") -> str:
     """Colours are inherited or translucent, to suit any theme. Without its style sheet it is still a plain table."""
     frame, starts = table.shown, set(itertools.accumulate(width for _, width in table.spanners))
-    cells = [_cells(frame, column, " start" * (i in starts)) for i, column in enumerate(table.columns)]
-    return _template().render(table=table, starts=starts, rows=list(map("".join, zip(*cells, strict=True))))
+    cells = [_cells(frame, column, " start" if i in starts else "") for i, column in enumerate(table.columns)]
+    template = environment(__package__, ".").get_template("table.html")
+    return template.render(table=table, starts=starts, rows=list(map("".join, zip(*cells, strict=True))))
 
 
 def _cells(frame: pd.DataFrame, column: TableColumn, start: str) -> list[str]:
@@ -35,7 +35,7 @@ def _cells(frame: pd.DataFrame, column: TableColumn, start: str) -> list[str]:
             tags[row] = f'<td class="marked{start}" style="font-weight:bold">'
     else:
         style = "text-align:left;white-space:pre-line"
-        tags = [f'<td class="name{" long" * (len(text) > 30)}{start}" style="{style}">' for text in texts]
+        tags = [f'<td class="name{" long" if len(text) > 30 else ""}{start}" style="{style}">' for text in texts]
     parts = zip(tags, texts, _bars(frame, column), strict=True)
     return [f"{tag}{escape(text)}{text and bar}</td>" for tag, text, bar in parts]
 
@@ -45,14 +45,6 @@ def _bars(frame: pd.DataFrame, column: TableColumn) -> list[str]:
         return [""] * len(frame)
     lengths = 100 * frame[column.key].to_numpy(float, na_value=np.nan) / column.bar
     return list(map(BAR.format, np.nan_to_num(lengths).clip(0, 100).round().astype(int).tolist()))
-
-
-@functools.cache
-def _template() -> Any:
-    import jinja2
-
-    source = Path(__file__).with_name("table.html").read_text("utf-8")
-    return jinja2.Template(source, autoescape=True, trim_blocks=True)
 
 
 def text(table: "Table") -> str:
@@ -76,24 +68,3 @@ def text(table: "Table") -> str:
 def _aligned(text: str, width: int, column: TableColumn) -> str:
     space = " " * (width - text_width(text))
     return space + text if column.format.is_figure else text + space
-
-
-def text_width(text: str) -> int:
-    """The places that a line takes in a fixed-width font."""
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
-
-
-def shortened(text: str, width: int) -> str:
-    """The text on one line of so many places. Its middle gives way, since the items of a grid differ at the end.
-
-    >>> shortened("Satisfaction with: price", 14), shortened("受教育年限", 9)
-    ('Satisfa… price', '受教…年限')
-    """
-    line = " ".join(text.split())
-    if text_width(line) <= width:
-        return line
-    return f"{_start(line, width // 2)}…{_start(line[::-1], (width - 1) // 2)[::-1]}"
-
-
-def _start(text: str, width: int) -> str:
-    return text[: sum(end <= width for end in itertools.accumulate(map(text_width, text)))]

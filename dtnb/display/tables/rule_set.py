@@ -43,7 +43,7 @@ class RuleSetTable(Table):
 
 
 def rule_set_table(evaluation: Evaluation, focus: object, say: Words) -> RuleSetTable:
-    """The rules, with their figures on the trial's data. Since their order matters, a `focus` only marks its own."""
+    """The rules, with their figures on the evaluated data. Their order matters, so a `focus` only marks its own."""
     model, found = evaluation.fit.model, simplified(evaluation.fit)
     position = None if focus is None else focus_of(model, focus)
     source, (covered, decided) = evaluation.by_node.source, found.totals(evaluation.fit.sample(evaluation.data))

@@ -94,7 +94,7 @@ def _columns(model: Model, source: Source, found: dict[str, np.ndarray], say: Wo
     figures = [
         *parts.base_columns(found, source.weight, say, say("Cases")),
         TableColumn("share", "%", PERCENT, say("Cases")),
-        *[TableColumn("mean", say("Mean"), shown)] * (source.kind != "training"),
+        *([] if source.kind == "training" else [TableColumn("mean", say("Mean"), shown)]),
         TableColumn("confidence", say("Confidence"), PERCENT, bar=1),
         TableColumn("low", say("95% interval"), shown, until="high"),
         TableColumn("lift", say("Index"), PERCENT),

@@ -34,7 +34,7 @@ class Criteria(Table):
         """
         say, frame = Words(self.lang), textbook.binary_splits(self.sample, variable)
         title = say("Binary splits of {variable}", variable=frame.condition[0].variable.title)
-        frame.insert(1, "branch", [phrases.answers(condition, say, digits=14) for condition in frame.condition])
+        frame.insert(1, "branch", [phrases.answers(condition, say) for condition in frame.condition])
         columns = [
             TableColumn("branch", say("One branch")),
             *_entropy_columns(say),
@@ -98,7 +98,7 @@ def pooling_table(fit: Fit, node: Node, variable: str | None, lang: str) -> Tabl
         TableColumn("answer", say("Answer")),
         TableColumn("n", "n", COUNT),
         TableColumn("entropy", say("Entropy"), BITS),
-        TableColumn("pooled", say("Pooled"), Format(lambda pooled: "✓" * bool(pooled), is_figure=False)),
+        TableColumn("pooled", say("Pooled"), Format(lambda pooled: "✓" if pooled else "", is_figure=False)),
         TableColumn("mean_entropy_once", say("Average entropy"), BITS),
         TableColumn("gain_once", say("Information gain"), BITS),
         TableColumn("modified_gain_once", say("Modified gain"), BITS),

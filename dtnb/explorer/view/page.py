@@ -11,7 +11,6 @@ from dtnb.display import phrases
 from dtnb.display.picture import Picture, draw
 from dtnb.display.picture.options import MAX_LEAVES
 from dtnb.display.tables import Table
-from dtnb.display.tables.rendering import text_width
 from dtnb.errors import Error
 from dtnb.explorer.builder import Builder
 from dtnb.explorer.script import nearest
@@ -20,6 +19,7 @@ from dtnb.explorer.view.charts import captions, curve, labels, ticks
 from dtnb.explorer.view.panel import Panel
 from dtnb.explorer.workbench import Workbench
 from dtnb.model.conditions import number_text
+from dtnb.text.formats import text_width
 
 TABLE_ROWS = 200
 ENDING = 22  # letters

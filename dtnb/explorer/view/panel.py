@@ -132,7 +132,7 @@ class Panel:
     def answers(self, condition: Condition) -> str:
         """The answers in a branch, worded as in the picture."""
         whole = condition.variable.name in self.model.info.whole
-        return phrases.answers(condition, self.say, MOST_ANSWERS, digits=14, whole=whole)
+        return phrases.answers(condition, self.say, MOST_ANSWERS, whole=whole)
 
     def _branches(self, branches: Iterable[Condition]) -> str:
         return " | ".join(self.answers(branch) for branch in branches if branch.missing or not branch.admits_no_answer)

@@ -90,7 +90,7 @@ class Id3(Method):
         counts = children.counts * self.factors
         return (gain_of(counts[:-1]) * counts[:-1].sum() / counts.sum(),)
 
-    def figures_of(self, frontier: Frontier, splits: Splits) -> tuple[float, ...]:
+    def statistics_of(self, frontier: Frontier, splits: Splits) -> tuple[float, ...]:
         routed = splits._replace(default=np.where(splits.default < 0, SHARED, splits.default).astype(np.int32))
         placed = frontier.descend(routed, shares=np.zeros(splits.arity[0])).sums.moments
         unplaced = np.maximum(frontier.sums.moments - placed.sum(axis=0), 0)

@@ -21,7 +21,7 @@ def large():
 def test_cards_and_columns_hold_the_rates_indices_and_shares():
     svg = by_group(table(a=(60, 40), b=(30, 270))).to_svg()
     assert [texts(group) for group in nodes(svg).values()] == [
-        ["All", "22%", "n 400", "0"],
+        ["All", "23%", "n 400", "0"],
         ["a", "60%", "n 100", "1"],
         ["b", "10%", "n 300", "2"],
     ]
@@ -97,7 +97,7 @@ def test_folded_groups_account_for_every_leaf(large, limit):
     for card in outline.rows:
         rates = [leaf.sums.shares[outline.focus] for leaf in large.model.leaves if card.node in leaf.lineage]
         assert card.fold == (None if card.node.is_leaf else (len(rates), min(rates), max(rates)))
-    assert sum(card.training.n for card in outline.rows) == 3000
+    assert sum(card.main.n for card in outline.rows) == 3000
 
 
 def test_drawing_from_a_node_to_a_depth(large):

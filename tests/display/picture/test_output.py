@@ -12,6 +12,7 @@ import matplotlib.image
 import nbclient
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 
 import dtnb
@@ -123,3 +124,37 @@ def test_colours_stay_apart_for_colour_blind_readers(sight, colours):
     linear = (np.array([list(bytes.fromhex(colour[1:])) for colour in colours]) / 255) ** 2.2
     seen = 255 * np.clip(linear @ np.transpose(sight), 0, 1) ** (1 / 2.2)
     assert min(np.linalg.norm(a - b) for a, b in itertools.combinations(seen, 2)) > 40
+
+
+def test_a_picture_for_print_has_its_width_its_resolution_and_no_colour(tmp_path):
+    from matplotlib.image import imread
+
+    picture = dtnb.chaid(dtnb.example("cable_tv"), "NEWSCHAN").draw(width=12.7, greyscale=True)
+    picture.save(tmp_path / "tree.png", dpi=300)
+    pixels = imread(tmp_path / "tree.png")
+    assert abs(pixels.shape[1] - 1500) <= 1  # five inches
+    assert (pixels[..., :3] == pixels[..., :1]).all() and pixels[..., 0].min() < 0.3
+    assert ' width="480" ' in picture.to_svg().partition("\n")[0]
+
+
+def test_the_top_down_layout_can_list_every_class_with_its_count():
+    frame = pd.DataFrame({"x": list("ab") * 20, "y": list("PPPPQQRSTU") * 4})
+    svg = dtnb.chaid(frame, "y", grow=False).to_svg(layout="down", counts=True)
+    assert [svg.count(f">{text}<") for text in ("16 (40.0%)", "8 (20.0%)", "4 (10.0%)")] == [1, 1, 4]
+
+
+def test_four_levels_fit_a_notebook_on_a_laptop():
+    survey = dtnb.example("happiness_2006")
+    picture = dtnb.cart(survey, "happy", max_depth=4, min_child=100, prune=None).draw("Very happy")
+    assert max(card.level for card in picture.outline.cards) == 4
+    assert picture.scene.width <= 914 / 0.85  # the page shrinks it as far as 80%
+
+
+def test_hindi_bengali_and_thai_use_an_installed_font(tmp_path):
+    from dtnb.display.figures import style
+
+    if "Noto Sans Thai" not in style()["font.family"]:
+        pytest.skip("the Noto fonts are not installed")
+    tree = dtnb.cart(pd.DataFrame({"รายได้": ["हाँ", "হ্যাঁ"] * 20, "y": ["a", "b"] * 20}), "y")
+    with warnings.catch_warnings(action="error"):  # matplotlib warns of each missing glyph
+        tree.draw().save(tmp_path / "tree.png")

@@ -26,7 +26,7 @@ CITY = dtnb.Variable("city", "nominal", levels=("A", "B", "C", "D", "E", "F, G")
         (Condition(AGE, low=0, missing=Missing.YES), "Over 0, or missing", "大于 0，或缺失"),
         (Condition(AGE, low=1.00001, high=1.00002), "Over 1.00001, up to 1.00002", "大于 1.00001，至多 1.00002"),
         (Condition(AGE, low=math.inf, high=-math.inf, missing=Missing.YES), "Missing", "缺失"),
-        (Condition(AGE), "Any answer", "任一回答"),
+        (Condition(AGE), "Answered", "有作答"),
         (Condition(SCHOOL, (0, 1, 2)), "College or less", "College及以下"),
         (Condition(SCHOOL, (2, 3, 4)), "College or more", "College及以上"),
         (Condition(SCHOOL, (1, 2, 3)), "School to Bachelor", "School 至 Bachelor"),
@@ -87,7 +87,7 @@ def test_notices_tell_of_what_was_left_out_or_approximated():
     [
         ("Under $10|$10-$19|$20-$29|$30-$39|$40+", "$29 or less", "$20 or more"),
         ("Under 18|18 to 24|25 to 34|35 to 44|45+", "34 or less", "25 or more"),
-        ("Under 1k|1-2k|2-3k|3-4k|4k+", "2-3k or less", "2-3k or more"),
+        ("Under 1k|1-2k|2-3k|3-4k|4k+", "3k or less", "2k or more"),
     ],
 )
 def test_a_run_of_bands_is_named_by_its_end(bands, lower, upper):
@@ -99,5 +99,20 @@ def test_a_run_of_bands_is_named_by_its_end(bands, lower, upper):
 def test_two_bands_at_an_end_are_a_run_and_two_words_are_not():
     variable = Variable("x", "ordinal", levels=("Under 10", "10-19", "20-29", "30 or more"))
     pairs = [Condition(variable, levels) for levels in [(0, 1), (1, 2), (2, 3)]]
-    assert [phrases.answers(pair, Words()) for pair in pairs] == ["19 or less", "10-19, 20-29", "20 or more"]
+    assert [phrases.answers(pair, Words()) for pair in pairs] == ["19 or less", "10 to 29", "20 or more"]
     assert " or " not in phrases.answers(Condition(SCHOOL, (0, 1)), Words())
+
+
+def test_bands_that_share_their_currency_and_thousands_are_read_whole():
+    bands = ("Less than $30,000", "30 to under $40,000", "40 to under $50,000", "50 to under $75,000", "$75,000+")
+    income = dtnb.Variable("income", "ordinal", levels=bands)
+    said = [phrases.answers(Condition(income, run), Words()) for run in [(0, 1, 2), (1, 2), (2, 3, 4)]]
+    assert said == ["Under $50,000", "$30,000 to under $50,000", "$40,000 or more"]
+    yuan = dtnb.Variable("income", "ordinal", levels=("5000元以下", "5000-1万元", "1-2万元", "2万元以上"))
+    assert phrases.answers(Condition(yuan, (1, 2, 3)), Words()) == "5000元 or more"
+
+
+def test_a_cut_reads_the_same_in_a_picture_and_in_a_rule():
+    condition = Condition(dtnb.Variable("x", "scale"), high=36.9986)
+    assert phrases.answers(condition, Words()) == "36.9986 or under"
+    assert phrases.clause(condition, Words()) == "x: 36.9986 or under"
