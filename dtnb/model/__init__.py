@@ -7,6 +7,7 @@ from dtnb.model.node import Node
 from dtnb.model.priors_and_costs import PriorsAndCosts
 from dtnb.model.split import Split, Test
 from dtnb.model.tree_arrays import Splits, Stop, TreeArrays
+from dtnb.model.wave import Wave
 
 __all__ = [
     "Condition",
@@ -23,4 +24,5 @@ __all__ = [
     "Stop",
     "Test",
     "TreeArrays",
+    "Wave",
 ]

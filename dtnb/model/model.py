@@ -44,6 +44,8 @@ class FitInfo:
     """Counts that a method reports, such as its Gini evaluations."""
     unseen: Mapping[str, tuple[Code, ...]] = field(default_factory=dict, compare=False)
     """The levels that no training case gave. They are counted only when the tree is saved or scores a wave."""
+    explainable: float | None = None
+    """The share of the target's variance that all the predictors explain together, if the method estimates it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +87,10 @@ class Model:
     names: Mapping[int, str] = field(default_factory=dict)
     edited: bool = False
     """Whether its shape was changed by hand."""
+    stated: frozenset[int] = frozenset()
+    """The ids of the nodes whose branches the user spelt out, so that no search chose them."""
+    expected: np.ndarray | None = None
+    """By position, the method's own estimate for the population, which it predicts in place of what it observed."""
 
     @cached_property
     def root(self) -> Node:
@@ -105,9 +111,36 @@ class Model:
         return [node for node in self.nodes if node.is_leaf]
 
     @cached_property
+    def segments(self) -> list[np.ndarray]:
+        """The positions of each segment's leaves. Leaves of one name are one segment, which has the first one's id."""
+        groups: dict[int | str, list[int]] = {}
+        leaves = np.flatnonzero(self.arrays.is_leaf)
+        for position, node in zip(leaves.tolist(), self.ids[leaves].tolist(), strict=True):
+            groups.setdefault(self.names.get(node) or node, []).append(position)
+        return list(map(np.array, groups.values()))
+
+    @cached_property
+    def segment_of(self) -> np.ndarray:
+        """By position, a leaf's place in `segments`; -1 for a node that is split."""
+        places = np.full(len(self.arrays), -1)
+        places[np.concatenate(self.segments)] = np.repeat(np.arange(len(self.segments)), list(map(len, self.segments)))
+        return places
+
+    @cached_property
+    def segment_ids(self) -> np.ndarray:
+        """The id of each segment."""
+        return self.ids[[leaves[0] for leaves in self.segments]]
+
+    def by_segment(self, values: np.ndarray) -> np.ndarray:
+        """Totals of each node, added up for each segment."""
+        totals, is_leaf = np.zeros((len(self.segments), *values.shape[1:])), self.arrays.is_leaf
+        np.add.at(totals, self.segment_of[is_leaf], values[is_leaf])
+        return totals
+
+    @cached_property
     def forecasts(self) -> np.ndarray:
         """By position, the mean or the class shares that a node predicts. An empty one takes its parent's."""
-        return forecasts_of(self.arrays, self.priors_and_costs)
+        return forecasts_of(self.arrays, self.priors_and_costs) if self.expected is None else self.expected
 
     @cached_property
     def predictions(self) -> np.ndarray:
@@ -154,17 +187,20 @@ class Model:
     def reshaped(self, arrays: TreeArrays, pruning: Pruning | None = None) -> "Model":
         """The model after an edit. Nodes that stay keep their ids and names; new ones are numbered on."""
         ids, old = np.full(len(arrays), -1), self.arrays
+        expected = None if self.expected is None else forecasts_of(arrays, self.priors_and_costs)
         both = Splits.stack([old.splits, arrays.splits])
         was = now = np.array([0])  # the positions, at one depth, of the nodes that stay
         while len(was):
             ids[now] = self.ids[was]
+            if expected is not None:
+                expected[now] = self.forecasts[was]
             arity = both.arity[was] * self._are_same(both, was, len(old) + now)
             was, now = spans(old.first[was], arity), spans(arrays.first[now], arity)
         fresh = ids < 0
         ids[fresh] = ids.max() + 1 + np.arange(fresh.sum())
         kept = set(ids[~fresh].tolist())
         names = {node: name for node, name in self.names.items() if node in kept}
-        return replace(self, arrays=arrays, ids=ids, names=names, pruning=pruning, edited=True)
+        return replace(self, arrays=arrays, ids=ids, names=names, pruning=pruning, edited=True, expected=expected)
 
     def _are_same(self, splits: Splits, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Whether two lists of rows hold the same splits. Only rows that differ somewhere need to be read."""

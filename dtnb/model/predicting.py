@@ -1,5 +1,7 @@
 """A model's answers for the rows of a survey."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,15 +9,16 @@ from dtnb.errors import Error
 from dtnb.model.cells import Cells
 from dtnb.model.model import Model
 from dtnb.model.routing import Arrivals, route
-from dtnb.survey import Survey
+from dtnb.model.wave import Wave
 from dtnb.threads import each
 
 BLOCK_BYTES = 2_500_000  # of rows that are packed and routed while they are in the cache
 
 
-def arrivals(model: Model, survey: Survey) -> Arrivals:
+def arrivals(model: Model, data: Any) -> Arrivals:
     """Where each row ends. Columns are found by name, and only those that the tree reads are needed."""
-    values = {used: survey.match(model.predictors[used]).values for used in model.arrays.used}
+    wave = Wave.of(data)
+    survey, (values, _) = wave.survey, wave.matched(model.predictors, model.arrays.used)
     step = 1 + BLOCK_BYTES // sum((column.itemsize for column in values.values()), 1)
 
     def route_block(top: int) -> Arrivals:
@@ -58,23 +61,26 @@ def _whole(arrived: Arrivals, rows: int) -> bool:
     return len(arrived.row) == rows
 
 
-def predict(model: Model, survey: Survey) -> pd.Series:
+def predict(model: Model, data: Any) -> pd.Series:
     """The predicted answers, or means."""
-    predicted = predictions(model, arrivals(model, survey), len(survey))
+    wave = Wave.of(data)
+    predicted = predictions(model, arrivals(model, wave), len(wave.survey))
     if not model.target.is_scale:
         predicted = pd.Index(model.target.answers).take(predicted)
-    return pd.Series(predicted, survey.index, name=model.target.name, copy=False)
+    return pd.Series(predicted, wave.survey.index, name=model.target.name, copy=False)
 
 
-def predict_proba(model: Model, survey: Survey) -> pd.DataFrame:
+def predict_proba(model: Model, data: Any) -> pd.DataFrame:
     """The share of each class."""
     if model.target.is_scale:
         raise Error(f"{model.target.name!r} is a scale, so it has no class shares. Use predict.")
-    shares = forecasts(model, arrivals(model, survey), len(survey))
-    return pd.DataFrame(shares, survey.index, list(model.target.answers), copy=False)
+    wave = Wave.of(data)
+    shares = forecasts(model, arrivals(model, wave), len(wave.survey))
+    return pd.DataFrame(shares, wave.survey.index, list(model.target.answers), copy=False)
 
 
-def apply(model: Model, survey: Survey) -> pd.Series:
+def apply(model: Model, data: Any) -> pd.Series:
     """The ids of the leaves."""
-    positions = leaf_positions(arrivals(model, survey), len(survey))
-    return pd.Series(model.ids[positions], survey.index, name="node", copy=False)
+    wave = Wave.of(data)
+    positions = leaf_positions(arrivals(model, wave), len(wave.survey))
+    return pd.Series(model.ids[positions], wave.survey.index, name="node", copy=False)

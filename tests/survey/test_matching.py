@@ -4,6 +4,7 @@ import pytest
 
 import dtnb
 from dtnb import Variable
+from dtnb.model import Wave
 
 OWNS = Variable("q", "nominal", levels=(2, 1), labels={1: "Yes", 2: "No", 9: "Refused"}, missing=(9,))
 WORDS = Variable("q", "nominal", levels=("No", "Yes"))
@@ -44,7 +45,11 @@ def test_labels_that_look_like_codes():
     cars = Variable("q", "ordinal", levels=(1, 2, 3), labels={1: "0", 2: "1", 3: "2"})
     for values in ([1, 2, 3], ["0", "1", "2"], [0, 1, 2]):
         assert wave(values).match(cars).values.tolist() == [0, 1, 2]
-    assert wave(["1"]).match(cars).values.tolist() == [1]
+    for values in (["1"], [1, 2], [0, 1, 3]):
+        with pytest.raises(dtnb.Error, match="codes or labels"):
+            wave(values).match(cars)
+    assert wave([1, 2], labels=cars.labels).match(cars).values.tolist() == [0, 1]
+    assert wave(pd.Categorical(["1", "2"], cars.answers)).match(cars).values.tolist() == [1, 2]
 
 
 def test_a_shared_label_needs_its_code():
@@ -76,7 +81,7 @@ def test_an_empty_column_is_missing(empty):
 
 def test_text_for_numbers_and_absent_columns():
     with pytest.raises(dtnb.Error, match=r"'q' should hold numbers.*'thirty'"):
-        wave(["30", "thirty"]).match(AGE)
+        Wave(wave(["30", "thirty"])).matched([AGE], [0])
     with pytest.raises(dtnb.Error, match="no column 'height'"):
         wave([1]).match(Variable("height", "scale"))
 
