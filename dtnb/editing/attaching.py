@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from dtnb.engine.grower import recount
 from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error, unknown
+from dtnb.methods import registry
 from dtnb.methods.fit import Fit
 from dtnb.methods.method import Method
 from dtnb.methods.pruning import weakest_link
@@ -70,7 +70,7 @@ def _check_totals(model: Model, sample: MemorySample) -> None:
     problem = "This is not the data that the tree was grown on"
     if not model.target.is_scale and (last := int(sample.y[sample.counts > 0].max())) >= len(model.target.levels):
         raise Error(f"{problem}: {model.target.name!r} has the answer {sample.target.answers[last]!r}. {OTHER_DATA}")
-    saved, found = model.arrays.sums, recount(sample.root, model.arrays)
+    saved, found = model.arrays.sums, sample.by_node(model.arrays)
     moments = found.moments[..., : saved.moments.shape[-1]]
     agrees = np.isclose(moments, saved.moments, rtol=1e-7, atol=1e-9 * _magnitudes(saved[0])).all(axis=(1, 2))
     if not agrees.all():
@@ -92,9 +92,7 @@ def _magnitudes(root: Moments) -> np.ndarray:
 def _method(model: Model, sample: MemorySample, unsaved: Mapping[str, Any]) -> Method:
     """The method as it was. An option that was not saved is None unless it is given, never its default."""
     info, answers, priors_and_costs = model.info, model.target.answers, model.priors_and_costs
-    if info.method not in Method.by_name:
-        raise unknown("method", info.method, Method.by_name)
-    algorithm = Method.by_name[info.method]
+    algorithm = registry.method_class(info.method)
     known = {field.name: field for field in fields(algorithm) if field.init and field.name != "sample"}
     if strange := [name for name in (*info.options, *unsaved) if name not in known]:
         raise unknown(f"{info.method} option", strange[0], known)

@@ -7,12 +7,10 @@ import narwhals as nw
 import numpy as np
 
 from dtnb.engine.lazy.fields import LazyColumn, stats_for
-from dtnb.engine.lazy.frontier import SHARING
 from dtnb.engine.lazy.routes import Routes, key
 from dtnb.engine.lazy.table import LazyTable, among
 from dtnb.errors import Error
-from dtnb.model import Model
-from dtnb.model.tree_arrays import SHARED
+from dtnb.model import Model, Wave
 
 
 def predict(model: Model, data: Any) -> Any:
@@ -39,14 +37,13 @@ def apply(model: Model, data: Any) -> Any:
 
 def _scored(model: Model, data: Any, columns: Mapping[str, list]) -> Any:
     """Add columns, each given as its value at every position of the tree."""
-    arrays, table = model.arrays, LazyTable(data)
-    if (arrays.splits.default[~arrays.is_leaf] == SHARED).any():
-        raise Error(SHARING)
+    wave = Wave.of(data)
+    arrays, table = model.arrays, LazyTable(wave.data)
     stats = stats_for(table, [model.predictors[i] for i in arrays.used])
     fields = {i: LazyColumn.of(stats, model.predictors[i]) for i in arrays.used}
     frame = table.narrowed(table.names).with_columns(end=nw.lit(0), **{key(i): fields[i].read for i in fields})
     leaves = np.flatnonzero(arrays.is_leaf)
-    routed = Routes(fields, arrays.splits, arrays.first).follow(frame, leaves)
+    routed = Routes.of(fields, arrays).follow(frame, leaves)
     added = {
         name: among(nw.col("end"), range(len(leaves)), [nw.lit(values[leaf]) for leaf in leaves])
         for name, values in columns.items()
