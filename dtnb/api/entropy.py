@@ -16,6 +16,7 @@ def id3(
     target: str,
     predictors: Sequence[str] | None = None,
     *,
+    exclude: str | Sequence[str] | None = None,
     max_depth: int | None = None,
     min_parent: float | None = None,
     min_child: float | None = None,
@@ -44,6 +45,7 @@ def c45(
     target: str,
     predictors: Sequence[str] | None = None,
     *,
+    exclude: str | Sequence[str] | None = None,
     max_depth: int | None = None,
     min_parent: float | None = None,
     min_child: float | None = None,
@@ -61,6 +63,7 @@ def c45(
         data: a Survey, a data frame or a path.
         target: the classes to explain.
         predictors: by default, all that the codebook does not set aside.
+        exclude: names or * patterns to take out of those.
         max_depth: the root has depth 0.
         min_parent: the fewest cases in a node that is split; below 1, a share.
         min_child: at least two branches of a split hold this many cases; below 1, a share. By default 2.
@@ -84,6 +87,7 @@ def rc45(
     target: str,
     predictors: Sequence[str] | None = None,
     *,
+    exclude: str | Sequence[str] | None = None,
     mean: Literal["weighted", "plain"] = "weighted",
     max_depth: int | None = None,
     min_parent: float | None = None,
@@ -116,6 +120,7 @@ def c50(
     target: str,
     predictors: Sequence[str] | None = None,
     *,
+    exclude: str | Sequence[str] | None = None,
     group: bool = True,
     global_pruning: bool = True,
     max_depth: int | None = None,

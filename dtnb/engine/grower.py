@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,39 +19,96 @@ UNLIMITED = 2**30
 MOST_BYTES = 2**30  # of a tree's arrays, in which every node has room for the widest split
 
 
+class Level(NamedTuple):
+    """The finished nodes at one depth."""
+
+    splits: Splits
+    sums: Moments
+    stop: np.ndarray
+
+
 def grow(frontier: Frontier, decide: Decide, old: TreeArrays | None, levels: np.ndarray) -> TreeArrays:
     """Grow from the root, keeping the splits of `old`. Its leaves may grow `levels[position]` deeper."""
-    rows: list[tuple[Splits, np.ndarray, np.ndarray]] = []
-    known, left = np.zeros(1 if old else 0, np.int64), levels[:1].copy()
-    places = known  # `known` are positions in the old tree, and `places` where those nodes are in the frontier
-    nodes, node_bytes = 1, 0
+    allowance, grown = Allowance.at_root(old, levels), list[Level]()
     for depth in progress(count(), "Growing"):
-        if old and len(known):
-            left[places] = levels[known] * old.is_leaf[known]
-        splits, stop = decide(frontier, depth, left > 0)
-        if old and len(known):
-            kept = left[places] == 0
-            splits = splits.replacing(places[kept], old.splits.take(known[kept]))
-            keeps_reason = kept & (old.stop[known] != Stop.NOT_GROWN)
-            stop[places[keeps_reason]] = old.stop[known[keeps_reason]]
-            arity = old.splits.arity[known]
-            places = spans((splits.arity.cumsum() - splits.arity)[places], arity)
-            known = spans(old.first[known], arity)
-        rows.append((splits, frontier.sums.moments, stop))
-        if not (children := int(splits.arity.sum())):
+        splits, stop = decide(frontier, depth, allowance.may_grow)
+        level, children = _divided(frontier, allowance.keeping_old(Level(splits, frontier.sums, stop)), allowance)
+        grown.append(level)
+        if children is None:
             break
-        nodes, node_bytes = nodes + children, max(node_bytes, splits.branch[0].nbytes + rows[-1][1][0].nbytes)
-        if nodes * node_bytes > MOST_BYTES:
-            raise _too_large(nodes)
-        frontier, left = frontier.descend(splits), np.repeat(left - 1, splits.arity)
-    tables, moments, stops = zip(*rows, strict=True)
-    return TreeArrays(
-        Splits.stack(tables), Moments(np.concatenate(moments), frontier.sums.centre), np.concatenate(stops)
-    )
+        _check_size(grown)
+        frontier, allowance = children, allowance.below(level.splits)
+    tables, sums, stops = zip(*grown, strict=True)
+    moments = np.concatenate([level.moments for level in sums])
+    return TreeArrays(Splits.stack(tables), Moments(moments, frontier.sums.centre), np.concatenate(stops))
 
 
-def _too_large(nodes: int) -> Error:
-    return Error(
+class Allowance(NamedTuple):
+    """How much deeper each node of a level may grow, and which of the nodes an old tree has too."""
+
+    left: np.ndarray
+    old: TreeArrays | None
+    levels: np.ndarray
+    """By position in the old tree, how much deeper a leaf may grow."""
+    known: np.ndarray
+    """Positions in the old tree."""
+    places: np.ndarray
+    """Where those nodes are in the level."""
+
+    @classmethod
+    def at_root(cls, old: TreeArrays | None, levels: np.ndarray) -> "Allowance":
+        """For the first level."""
+        if old is None:
+            return cls(levels[:1], None, levels, np.empty(0, int), np.empty(0, int))
+        levels = np.where(old.is_leaf, levels, 0)
+        return cls(levels[:1], old, levels, np.array([0]), np.array([0]))
+
+    @property
+    def may_grow(self) -> np.ndarray:
+        """Whether the method is to look for a split of each node."""
+        return self.left > 0
+
+    def keeping_old(self, level: Level) -> Level:
+        """The level with the old tree's splits, and its reasons for none, in the nodes that may not grow."""
+        if self.old is None:
+            return level
+        kept = ~self.may_grow[self.places]
+        known, places, stop = self.known[kept], self.places[kept], level.stop.copy()
+        stop[places] = np.where(self.old.stop[known] == Stop.NOT_GROWN, stop[places], self.old.stop[known])
+        return Level(level.splits.replacing(places, self.old.splits.take(known)), level.sums, stop)
+
+    def below(self, splits: Splits) -> "Allowance":
+        """For the children of these splits."""
+        left = (self.left - 1).repeat(splits.arity)
+        if self.old is None or not (arity := self.old.splits.arity[self.known]).any():
+            return Allowance(left, None, self.levels, self.known[:0], self.places[:0])
+        known = spans(self.old.first[self.known], arity)
+        places = spans((splits.arity.cumsum() - splits.arity)[self.places], arity)
+        left[places] = self.levels[known]
+        return Allowance(left, self.old, self.levels, known, places)
+
+
+def _divided(frontier: Frontier, level: Level, allowance: Allowance) -> tuple[Level, Frontier | None]:
+    """The level and its children, if it has any.
+
+    A new split that turns out to send all the cases one way is taken back, so that growing always ends.
+    """
+    arity = level.splits.arity
+    while arity.any():
+        children = frontier.descend(level.splits)
+        takes_all = children.sums.n >= level.sums.n.repeat(arity) * (1 - 1e-12)
+        idle = np.arange(len(arity)).repeat(arity)[takes_all]
+        if not len(idle := idle[allowance.may_grow[idle]]):
+            return level, children
+        arity[idle], level.stop[idle] = 0, Stop.NO_SPLIT
+    return level, None
+
+
+def _check_size(grown: list[Level]) -> None:
+    nodes = sum(len(level.stop) for level in grown) + int(grown[-1].splits.arity.sum())
+    if nodes * max(level.splits.branch[0].nbytes + level.sums.moments[0].nbytes for level in grown) <= MOST_BYTES:
+        return
+    raise Error(
         f"The tree would have over {nodes:,} nodes, which with so many answers or classes is too large to hold. "
         "Raise min_child, set max_depth, or leave out the predictors with the most different answers."
     )

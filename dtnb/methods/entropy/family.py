@@ -10,6 +10,7 @@ from dtnb.engine.answers import answers_at
 from dtnb.engine.candidates import NOMINAL, Candidates, Slots
 from dtnb.engine.interface import Frontier
 from dtnb.errors import Error, check_choice, check_number
+from dtnb.methods.description import Description, Options, Statistic
 from dtnb.methods.entropy import pruning, search
 from dtnb.methods.entropy.grouping import bits_to_name_groupings
 from dtnb.methods.entropy.information import entropy, gain_of
@@ -18,6 +19,7 @@ from dtnb.methods.pruning import weakest_link
 from dtnb.model import Moments, Pruning, Splits, Stop, TreeArrays
 from dtnb.model.tree_arrays import LARGEST, SHARED
 from dtnb.survey import Variable
+from dtnb.text.words import Words
 
 MOST_GROUPED = 1_000  # levels of a nominal that c50 will group
 
@@ -32,7 +34,6 @@ class Id3(Method):
     """A branch for each answer, by information gain. The options are those of `dtnb.id3`."""
 
     name: ClassVar[str] = "id3"
-    figures: ClassVar[tuple[str, ...]] = ("gain",)
 
     missing: str = "share"
     prune: str | None = None
@@ -43,6 +44,25 @@ class Id3(Method):
         check_choice("missing", self.missing, "share", "largest")
         check_choice("prune", self.prune, "error", None)
         check_number("confidence", self.confidence, 1e-9, 0.5)
+
+    @classmethod
+    def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
+        is_pruned = options.get("prune")
+        return Description(
+            "ID3",
+            (Statistic("gain", say("Information gain"), importance="per_node"),),
+            growing=say("each group is split by the question with the highest information gain"),
+            pruning=say("Splits that did not lower the estimated error were cut back.") if is_pruned else "",
+            citation="Quinlan, 1986",
+            reference="Quinlan, J. R. (1986). Induction of decision trees. Machine Learning, 1(1), 81–106.",
+            idle_options=() if is_pruned else ("confidence",),
+            advice={
+                Stop.NO_SPLIT: say(
+                    "No allowed split gets more of its cases right. Add predictors, or lower min_child."
+                ),
+                Stop.PRUNED: say("Its splits did not lower the estimated error. Raise confidence, or use prune=None."),
+            },
+        )
 
     def default_min_child(self) -> float:
         return 1
@@ -57,7 +77,7 @@ class Id3(Method):
         return Slots.of(unordered(self.sample.predictors))
 
     @cached_property
-    def _terms(self) -> search.GainSettings:
+    def _settings(self) -> search.GainSettings:
         return search.GainSettings(
             branching=search.APART,
             release_8=False,
@@ -73,9 +93,9 @@ class Id3(Method):
         return np.full(len(nodes.moments), search.TIE)
 
     def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
-        terms = self._terms._replace(effective_n=nodes.effective_n)
-        found = Candidates.blank(self._slots, len(nodes.moments), len(self.figures))
-        frontier.scan(lambda histograms: search.search_block(histograms, terms, found))
+        settings = self._settings._replace(effective_n=nodes.effective_n)
+        found = Candidates.blank(self._slots, len(nodes.moments), len(self.statistics))
+        frontier.scan(lambda histograms: search.search_block(histograms, settings, found))
         return found
 
     def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:
@@ -119,11 +139,13 @@ class Release8(Id3):
         return Slots.of(self.sample.predictors)
 
     @cached_property
-    def _terms(self) -> search.GainSettings:
+    def _settings(self) -> search.GainSettings:
         values = [table.values for table in answers_at(self.sample.root)]
         offsets = np.cumsum([0, *map(len, values)])
-        terms = super()._terms
-        return terms._replace(branching=self.branching, release_8=True, values=np.concatenate(values), offsets=offsets)
+        settings = super()._settings
+        return settings._replace(
+            branching=self.branching, release_8=True, values=np.concatenate(values), offsets=offsets
+        )
 
     def idle_splits(self, full: TreeArrays) -> np.ndarray:
         return pruning.idle_splits(self, full)
@@ -137,7 +159,23 @@ class C45(Release8):
     """The best gain ratio, among splits of at least average gain. The options are those of `dtnb.c45`."""
 
     name: ClassVar[str] = "c45"
-    figures: ClassVar[tuple[str, ...]] = ("gain_ratio", "gain", "split_information", "gain_needed")
+
+    @classmethod
+    def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
+        id3 = super().describe(options, is_scale, say)
+        return replace(
+            id3,
+            title="C4.5",
+            statistics=(
+                Statistic("gain_ratio", say("Gain ratio")),
+                *id3.statistics,
+                Statistic("split_information", say("Split information")),
+                Statistic("gain_needed", say("Gain needed")),
+            ),
+            growing=say("each group is split by the question with the highest gain ratio"),
+            citation="Quinlan, 1993",
+            reference="Quinlan, J. R. (1993). C4.5: Programs for Machine Learning. Morgan Kaufmann.",
+        )
 
     @cached_property
     def _in_mean(self) -> np.ndarray:
@@ -164,13 +202,26 @@ class Rc45(Release8):
     """The best gain once the mixed branches are pooled. The options are those of `dtnb.rc45`."""
 
     name: ClassVar[str] = "rc45"
-    figures: ClassVar[tuple[str, ...]] = ("modified_gain", "gain")
 
     mean: str = "weighted"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("mean", self.mean, "weighted", "plain")
+
+    @classmethod
+    def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
+        id3 = super().describe(options, is_scale, say)
+        return replace(
+            id3,
+            title="R-C4.5",
+            statistics=(Statistic("modified_gain", say("Modified gain")), *id3.statistics),
+            growing=say(
+                "weak branches are pooled, and the question with the highest gain after that splits each group"
+            ),
+            citation="Liu, 2005",
+            reference="",
+        )
 
     @property
     def branching(self) -> int:
@@ -200,6 +251,16 @@ class C50(C45):
                     f"{MOST_GROUPED:,}. Leave it out of predictors, or pass group=False."
                 )
 
+    @classmethod
+    def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
+        c45 = super().describe(options, is_scale, say)
+        advice = dict(c45.advice)
+        if options.get("global_pruning"):
+            advice[Stop.PRUNED] = say(
+                "Its splits did not earn their place. Raise confidence, or use global_pruning=False or prune=None."
+            )
+        return replace(c45, title="C5.0", advice=advice)
+
     @property
     def _grouped(self) -> list[Variable]:
         return [variable for variable in self.sample.predictors if self.group and variable.measure == "nominal"]
@@ -209,9 +270,9 @@ class C50(C45):
         return search.MERGED if self.group else search.APART
 
     @cached_property
-    def _terms(self) -> search.GainSettings:
+    def _settings(self) -> search.GainSettings:
         levels = max((len(variable.levels) for variable in self._grouped), default=0)
-        return super()._terms._replace(grouping_bits=bits_to_name_groupings(levels))
+        return super()._settings._replace(grouping_bits=bits_to_name_groupings(levels))
 
     @property
     def _reliance_on_mean(self) -> float:

@@ -5,8 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from dtnb.engine.grower import grow
-from dtnb.engine.memory.frontier import MemoryFrontier
-from dtnb.errors import Error
 from dtnb.methods.entropy.subtree_raising import pruned_by_errors
 from dtnb.methods.method import Method
 from dtnb.model import Stop, TreeArrays
@@ -24,10 +22,8 @@ def idle_splits(method: Method, full: TreeArrays) -> np.ndarray:
 
 def by_errors(method: Method, full: TreeArrays, confidence: float) -> TreeArrays:
     """Replace each subtree by a leaf, or by its heaviest branch, where that promises no more errors."""
-    if not isinstance(root := method.sample.root, MemoryFrontier):
-        raise Error('prune="error" needs the rows in memory. Collect the frame first, or pass prune=None.')
-    kept = pruned_by_errors(root, full, _costs(method), confidence)
-    fresh = grow(root, method.decide, kept, np.zeros(len(kept), int))
+    kept = pruned_by_errors(method.sample.rows('prune="error"'), full, _costs(method), confidence)
+    fresh = grow(method.root, method.decide, kept, np.zeros(len(kept), int))
     took_cases = fresh.is_leaf & ~np.isclose(fresh.sums.n, kept.sums.n, rtol=1e-9, atol=1e-9)
     why = np.where(fresh.sums.is_pure, Stop.PURE, Stop.PRUNED)
     return replace(fresh, stop=np.where(took_cases, why, fresh.stop).astype(fresh.stop.dtype))

@@ -1,6 +1,6 @@
 """Which rows a rule covers, as bits, and the kernels that shorten rules and choose among them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from dtnb.compiled import inlined, kernel
 from dtnb.methods.entropy.pessimistic_error import PessimisticError, upper_rate
 from dtnb.model import Condition, Missing
-from dtnb.survey import Survey
 
 WEIGHT, WRONG, SQUARES = range(3)
 _ALL = np.uint64(2**64 - 1)
@@ -52,17 +51,17 @@ def padded(values: np.ndarray) -> np.ndarray:
     return np.pad(values, (0, -len(values) % 64))
 
 
-def masks_of(conditions: Sequence[Condition], survey: Survey) -> np.ndarray:
-    """The rows that meet each condition. A missing or unseen answer meets only one that says "or missing"."""
-    variables = {condition.variable.name: condition.variable for condition in conditions}
-    columns = {name: survey.match(variable).values for name, variable in variables.items()}
-    masks = np.empty((len(conditions), -(-len(survey) // 64)), np.uint64)
+def masks_of(conditions: Sequence[Condition], columns: Mapping[str, np.ndarray], rows: int) -> np.ndarray:
+    """The rows that meet each condition. A missing answer, which is NaN, meets only one that says "or missing"."""
+    masks = np.empty((len(conditions), -(-rows // 64)), np.uint64)
     for mask, condition in zip(masks, conditions, strict=True):
-        values, takes_missing = columns[condition.variable.name], condition.missing == Missing.YES
+        values = columns[condition.variable.name]
         if condition.variable.is_scale:
-            meets = np.where(np.isfinite(values), (condition.low < values) & (values <= condition.high), takes_missing)
+            meets = (condition.low < values) & (values <= condition.high)
         else:
-            meets = np.where(values >= 0, np.isin(values, condition.levels), takes_missing)
+            meets = np.isin(values, condition.levels)
+        if condition.missing == Missing.YES:
+            meets |= np.isnan(values)
         mask[:] = np.packbits(padded(meets), bitorder="little").view("<u8")
     return masks
 
@@ -99,8 +98,10 @@ def shorten(rules: RuleBitsets, cases: Cases, caution: PessimisticError, totals:
             length = rules.length[rule]
             _count_near_misses(rules, rule, cases, totals)
             rates[rule] = _rate(totals, length, length, caution)
+            if length <= 1:
+                break
             needless, least = -1, rates[rule] + 2e-9
-            for i in range(length if length > 1 else 0):
+            for i in range(length):
                 rate = _rate(totals, i, length, caution)
                 if rate < least - 1e-9:
                     needless, least = i, rate
@@ -131,10 +132,10 @@ def _count_near_misses(rules: RuleBitsets, rule: int, cases: Cases, totals: np.n
 @inlined
 def _rate(totals: np.ndarray, i: int, covered: int, caution: PessimisticError) -> float:
     """The pessimistic error rate of the rows that are covered, with those of line i."""
-    more = i != covered
-    weight = totals[covered, WEIGHT] + more * totals[i, WEIGHT]
-    wrong = totals[covered, WRONG] + more * totals[i, WRONG]
-    return upper_rate(wrong, weight, totals[covered, SQUARES] + more * totals[i, SQUARES], caution) if weight else 1.0
+    weight, wrong, squares = totals[covered, WEIGHT], totals[covered, WRONG], totals[covered, SQUARES]
+    if i != covered:
+        weight, wrong, squares = weight + totals[i, WEIGHT], wrong + totals[i, WRONG], squares + totals[i, SQUARES]
+    return upper_rate(wrong, weight, squares, caution) if weight else 1.0
 
 
 def first_rules(rules: RuleBitsets, active: np.ndarray | None = None) -> np.ndarray:
@@ -148,7 +149,9 @@ def first_rules(rules: RuleBitsets, active: np.ndarray | None = None) -> np.ndar
 @kernel
 def _claim(rules: RuleBitsets, active: np.ndarray, unclaimed: np.ndarray, first: np.ndarray) -> None:
     for rule in range(len(active)):
-        for word in range(len(unclaimed) if active[rule] else 0):
+        if not active[rule]:
+            continue
+        for word in range(len(unclaimed)):
             bits = _covered(rules, rule, word) & unclaimed[word]
             unclaimed[word] ^= bits
             while bits:
@@ -170,11 +173,12 @@ def reconsider(
             bits = _covered(rules, rule, word)
             while bits:
                 row, bits = _lowest(bits, word)
-                saved += (
-                    (first[row] >= rule) * cases.weight[row] * (errors[row] - (cases.y[row] != rules.verdict[rule]))
-                )
+                if first[row] >= rule:
+                    saved += cases.weight[row] * (errors[row] - (cases.y[row] != rules.verdict[rule]))
         active[rule] = saved > prices[rule] + 1e-6
-        for word in range(rules.masks.shape[1] if active[rule] else 0):
+        if not active[rule]:
+            continue
+        for word in range(rules.masks.shape[1]):
             bits = _covered(rules, rule, word)
             while bits:
                 row, bits = _lowest(bits, word)
@@ -182,12 +186,12 @@ def reconsider(
 
 
 @kernel
-def total_covered(rules: RuleBitsets, y: np.ndarray, planes: np.ndarray, sums: np.ndarray) -> None:
-    """Add up each rule's rows, from `planes[row, plane]` into the layout of `Moments`."""
+def total_covered(rules: RuleBitsets, y: np.ndarray, powers: np.ndarray, sums: np.ndarray) -> None:
+    """Add up each rule's rows, from `powers[row, weight power]` into the layout of `Moments`."""
     for rule in range(len(sums)):
         for word in range(rules.masks.shape[1]):
             bits = _covered(rules, rule, word)
             while bits:
                 row, bits = _lowest(bits, word)
-                for plane in range(planes.shape[1]):
-                    sums[rule, plane, y[row]] += planes[row, plane]
+                for power in range(powers.shape[1]):
+                    sums[rule, power, y[row]] += powers[row, power]

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dtnb.engine.answers import answers_at
-from dtnb.engine.interface import Sample
-from dtnb.engine.memory.sample import MemorySample
+from dtnb.engine.interface import Rows, Sample
 from dtnb.errors import Error
 from dtnb.methods.entropy import rule_bitsets
 from dtnb.methods.entropy.pessimistic_error import PessimisticError
 from dtnb.methods.entropy.rule_bitsets import Cases, RuleBitsets, first_rules, masks_of, padded
 from dtnb.methods.fit import Fit
 from dtnb.model import Condition, Missing, Model, Moments, TreeArrays
+from dtnb.model.cells import Cells
 from dtnb.progress import progress
 from dtnb.survey import Survey, Variable
 from dtnb.threads import each
@@ -28,61 +28,59 @@ class RuleSet:
     """Rules in order, of which the first that a case meets decides. The last has no conditions."""
 
     target: Variable
+    predictors: tuple[Variable, ...]
     rules: tuple[tuple[Condition, ...], ...]
     verdicts: np.ndarray
     """The position of each rule's class."""
 
     def apply(self, survey: Survey) -> np.ndarray:
         """The position of the rule that decides each row."""
-        return first_rules(self._over(survey))[: len(survey)]
+        asked = {condition.variable.name for rule in self.rules for condition in rule}
+        values = {i: survey.match(v).values for i, v in enumerate(self.predictors) if v.name in asked}
+        return first_rules(self._over(Cells.of(self.predictors, values, len(survey))))[: len(survey)]
 
     def totals(self, sample: Sample) -> tuple[Moments, Moments]:
         """For each rule the cases that meet it, and those that it decides. The last meets only those."""
-        sample = _in_memory(sample)
-        rules, (y, planes) = self._over(sample.survey), _planes(sample)
+        rows = sample.rows("simplify=True")
+        rules, (y, powers) = self._over(rows.cells), _weight_powers(rows)
         covered, decided = np.zeros((2, len(self.rules), 3, len(sample.target.levels)))
-        rule_bitsets.total_covered(rules, y, planes, covered[:-1])
-        np.add.at(decided.swapaxes(1, 2), (first_rules(rules), y), planes)
+        rule_bitsets.total_covered(rules, y, powers, covered[:-1])
+        np.add.at(decided.swapaxes(1, 2), (first_rules(rules), y), powers)
         covered[-1] = decided[-1]
         return Moments(covered), Moments(decided)
 
-    def _over(self, survey: Survey) -> RuleBitsets:
-        return _packed(self.rules[:-1], self.verdicts[:-1].tolist(), survey)[0]
+    def _over(self, cells: Cells) -> RuleBitsets:
+        return _packed(self.rules[:-1], self.verdicts[:-1].tolist(), self.predictors, cells)[0]
 
 
 def simplified(fit: Fit) -> RuleSet:
     """The rule set of a tree, judged on its training cases."""
-    model, sample = fit.model, _checked(fit)
+    model, sample, rows = fit.model, fit.method.sample, _checked_rows(fit)
     nodes, paths = _sources(model.arrays), _paths(model)
-    rules, conditions = _packed([paths[node] for node in nodes], model.predictions[nodes].tolist(), sample.survey)
-    y, planes = _planes(sample)
+    verdicts = model.predictions[nodes].tolist()
+    rules, conditions = _packed([paths[node] for node in nodes], verdicts, model.predictors, rows.cells)
+    y, powers = _weight_powers(rows)
     factors = model.priors_and_costs.splitting_factors(sample.sums)[y]
-    scale = sample.sums.effective_n / (planes[:, 1] @ factors)
-    cases = Cases(y, planes[:, 1] * factors * scale, planes[:, 2] * (factors * scale) ** 2)
+    scale = sample.sums.effective_n / (powers[:, 1] @ factors)
+    cases = Cases(y, powers[:, 1] * factors * scale, powers[:, 2] * (factors * scale) ** 2)
     rules = _shortened(rules, cases, PessimisticError.of(model.info.options.get("confidence", 0.25)))
     rules = rules.take(_chosen(rules, cases, _prices(rules, conditions, model, sample)))
     merged = [_merged([conditions[i] for i in asked[:n]]) for asked, n in zip(rules.asked, rules.length, strict=True)]
-    uncovered = np.bincount(y, planes[:, 1] * (first_rules(rules) == len(merged)), len(model.target.levels))
-    return RuleSet(model.target, (*merged, ()), np.append(rules.verdict, _default(model, uncovered)))
+    uncovered = np.bincount(y, powers[:, 1] * (first_rules(rules) == len(merged)), len(model.target.levels))
+    return RuleSet(model.target, model.predictors, (*merged, ()), np.append(rules.verdict, _default(model, uncovered)))
 
 
-def _checked(fit: Fit) -> MemorySample:
+def _checked_rows(fit: Fit) -> Rows:
     if fit.model.target.is_scale:
         raise Error(f"simplify=True needs classes, but {fit.model.target.name!r} is a scale. Use tree.rules().")
-    sample = _in_memory(fit.method.sample)
-    leaves, rows = np.count_nonzero(fit.model.arrays.is_leaf & (fit.model.arrays.sums.n > 0)), len(sample.y)
+    cases = fit.method.sample.rows("simplify=True")
+    leaves, rows = np.count_nonzero(fit.model.arrays.is_leaf & (fit.model.arrays.sums.n > 0)), len(cases.y)
     if leaves * rows > MOST_WORK:
         raise Error(
             f"simplify=True takes at most {MOST_WORK // rows:,} leaves on {rows:,} rows, and this tree has "
             f"{leaves:,}. Grow it with a larger min_child, or use tree.subtree(leaves=...)."
         )
-    return sample
-
-
-def _in_memory(sample: Sample) -> MemorySample:
-    if not isinstance(sample, MemorySample):
-        raise Error("simplify=True needs the rows in memory. Collect the frame, for tree.attach(data) or for data=.")
-    return sample
+    return cases
 
 
 def _sources(arrays: TreeArrays) -> np.ndarray:
@@ -109,24 +107,26 @@ def _paths(model: Model) -> list[tuple[Condition, ...]]:
 
 
 def _packed(
-    rules: Sequence[Sequence[Condition]], verdicts: Sequence[int], survey: Survey
+    rules: Sequence[Sequence[Condition]], verdicts: Sequence[int], predictors: Sequence[Variable], cells: Cells
 ) -> tuple[RuleBitsets, list[Condition]]:
-    """Rules over the rows of a survey, and the different conditions that they ask."""
+    """Rules over the rows of `cells`, and the different conditions that they ask."""
     known: dict[tuple, tuple[int, Condition]] = {}
     asked = [
         [known.setdefault((c.variable.name, c.levels, c.low, c.high, c.missing), (len(known), c))[0] for c in rule]
         for rule in rules
     ]
     conditions = [condition for _, condition in known.values()]
-    return RuleBitsets.of(masks_of(conditions, survey), asked, verdicts), conditions
+    names = {condition.variable.name for condition in conditions}
+    columns = {variable.name: cells.column(i) for i, variable in enumerate(predictors) if variable.name in names}
+    return RuleBitsets.of(masks_of(conditions, columns, len(cells.narrow)), asked, verdicts), conditions
 
 
-def _planes(sample: MemorySample) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's class, and its part in the three planes of `Moments`; nothing for a row that is left out."""
-    used = sample.counts > 0
-    weights = padded(np.where(used, 1.0 if sample.weights is None else sample.weights, 0))
-    y = padded(np.where(used, sample.y, 0).astype(np.int64))
-    return y, padded(sample.counts)[:, None] * weights[:, None] ** np.arange(3)
+def _weight_powers(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's class, and its count times its weight to the powers 0, 1 and 2; zeros for a row that is left out."""
+    used = rows.counts > 0
+    weights = padded(np.where(used, 1.0 if rows.weights is None else rows.weights, 0))
+    y = padded(np.where(used, rows.y, 0).astype(np.int64))
+    return y, padded(rows.counts)[:, None] * weights[:, None] ** np.arange(3)
 
 
 def _shortened(rules: RuleBitsets, cases: Cases, caution: PessimisticError) -> RuleBitsets:
@@ -146,7 +146,7 @@ def _shortened(rules: RuleBitsets, cases: Cases, caution: PessimisticError) -> R
     return rules.take(np.array(list(different.values()), np.int64))
 
 
-def _prices(rules: RuleBitsets, conditions: Sequence[Condition], model: Model, sample: MemorySample) -> np.ndarray:
+def _prices(rules: RuleBitsets, conditions: Sequence[Condition], model: Model, sample: Sample) -> np.ndarray:
     """How many errors each rule must save: the bits that describe it, over the bits that point out an error."""
     tables = zip(sample.predictors, answers_at(sample.root), strict=True)
     values = {variable.name: len(table.values) for variable, table in tables}

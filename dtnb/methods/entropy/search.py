@@ -34,36 +34,38 @@ class GainSettings(NamedTuple):
     """[answers, groups]."""
 
 
-def search_block(histograms: Histograms, terms: GainSettings, found: Candidates) -> None:
+def search_block(histograms: Histograms, settings: GainSettings, found: Candidates) -> None:
     """Fill in the candidates of one block, scored by their gain. See `_record` for their statistics."""
-    _search(histograms, terms, GainWorkspace.of(histograms.longest, len(terms.factors)), found)
+    _search(histograms, settings, GainWorkspace.of(histograms.longest, len(settings.factors)), found)
 
 
 @kernel
-def _search(histograms: Histograms, terms: GainSettings, workspace: GainWorkspace, found: Candidates) -> None:
+def _search(histograms: Histograms, settings: GainSettings, workspace: GainWorkspace, found: Candidates) -> None:
     for node in range(histograms.start.shape[1]):
         for column in range(len(histograms.predictors)):
             start, end = histograms.start[column, node], answered_end(histograms, column, node)
             if end - start < 2:
                 continue
-            whole = load(histograms.sums[start : histograms.end[column, node]], end - start, terms.factors, workspace)
+            whole = load(
+                histograms.sums[start : histograms.end[column, node]], end - start, settings.factors, workspace
+            )
             values, predictor = histograms.value[start:end], histograms.predictors[column]
             if found.slots.measure[predictor] == NOMINAL:
-                _split_levels(values, whole, terms, workspace, found, node, predictor)
+                _split_levels(values, whole, settings, workspace, found, node, predictor)
             else:
-                _split_range(values, whole, terms, workspace, found, node, predictor)
+                _split_range(values, whole, settings, workspace, found, node, predictor)
 
 
 @inlined
 def _record(
-    found: Candidates, node: int, predictor: int, terms: GainSettings, gain: float, information: float, plain: float
+    found: Candidates, node: int, predictor: int, settings: GainSettings, gain: float, information: float, plain: float
 ) -> None:
     """Write the figures of ID3, of R-C4.5 or of C4.5. The `plain` gain is before any pooling or charge."""
     figures = found.statistics[node, predictor]
     found.score[node, predictor] = figures[0] = gain
-    if terms.branching in (POOLED, POOLED_BY_PLAIN_MEAN):
+    if settings.branching in (POOLED, POOLED_BY_PLAIN_MEAN):
         figures[1] = plain
-    elif terms.release_8:
+    elif settings.release_8:
         figures[0], figures[1], figures[2] = gain / information, gain, information
 
 
@@ -71,7 +73,7 @@ def _record(
 def _split_levels(
     values: np.ndarray,
     whole: float,
-    terms: GainSettings,
+    settings: GainSettings,
     workspace: GainWorkspace,
     found: Candidates,
     node: int,
@@ -82,17 +84,17 @@ def _split_levels(
         workspace.bits[line], workspace.leader[line] = bits_of(workspace.table[line]), line
     plain, information = _measure(workspace, lines, whole, before)
     gain = plain
-    if terms.branching in (POOLED, POOLED_BY_PLAIN_MEAN):
-        pool(workspace, lines, terms.branching == POOLED_BY_PLAIN_MEAN, terms.least_child)
+    if settings.branching in (POOLED, POOLED_BY_PLAIN_MEAN):
+        pool(workspace, lines, settings.branching == POOLED_BY_PLAIN_MEAN, settings.least_child)
         gain, information = _measure(workspace, lines, whole, before)
-    if terms.branching == MERGED and lines > 2:
-        price, names = whole / terms.effective_n[node], terms.grouping_bits[lines]
-        gain, information = merge(workspace, lines, gain, information, terms.least_child, names, price)
-    elif large_branches(workspace, lines, terms.least_child) < 2:
+    if settings.branching == MERGED and lines > 2:
+        price, names = whole / settings.effective_n[node], settings.grouping_bits[lines]
+        gain, information = merge(workspace, lines, gain, information, settings.least_child, names, price)
+    elif large_branches(workspace, lines, settings.least_child) < 2:
         return
     if gain >= 0:
-        found.arity[node, predictor] = _name_branches(values, terms, workspace, branches_of(found, node, predictor))
-        _record(found, node, predictor, terms, gain / whole, information / whole, plain / whole)
+        found.arity[node, predictor] = _name_branches(values, settings, workspace, branches_of(found, node, predictor))
+        _record(found, node, predictor, settings, gain / whole, information / whole, plain / whole)
 
 
 @inlined
@@ -106,9 +108,9 @@ def _measure(workspace: GainWorkspace, lines: int, whole: float, before: float) 
 
 
 @inlined
-def _name_branches(values: np.ndarray, terms: GainSettings, workspace: GainWorkspace, branches: np.ndarray) -> int:
+def _name_branches(values: np.ndarray, settings: GainSettings, workspace: GainWorkspace, branches: np.ndarray) -> int:
     """Give every level a branch; or, where levels are grouped, those that occur. Return the number of branches."""
-    if terms.branching == APART:
+    if settings.branching == APART:
         for level in range(len(branches)):
             branches[level] = level
         return len(branches)
@@ -124,31 +126,31 @@ def _name_branches(values: np.ndarray, terms: GainSettings, workspace: GainWorks
 def _split_range(
     values: np.ndarray,
     whole: float,
-    terms: GainSettings,
+    settings: GainSettings,
     workspace: GainWorkspace,
     found: Candidates,
     node: int,
     predictor: int,
 ) -> None:
-    known, least = workspace.known, terms.least_child
-    if terms.release_8:
-        least = max(least, min(25.0, 0.1 * known[SIZE] / len(terms.factors)) - TIE)
+    known, least = workspace.known, settings.least_child
+    if settings.release_8:
+        least = max(least, min(25.0, 0.1 * known[SIZE] / len(settings.factors)) - TIE)
     plain, last, below, tried = _best_cut(workspace, len(values), least, TIE * whole)
     if last < 0:
         return
     gain, cut = plain / whole, 0.0
-    if terms.release_8:
-        gain -= math.log2(tried) / terms.effective_n[node]
+    if settings.release_8:
+        gain -= math.log2(tried) / settings.effective_n[node]
         if gain < TIE:
             return
-        occurring = terms.values[terms.offsets[predictor] : terms.offsets[predictor + 1]]
+        occurring = settings.values[settings.offsets[predictor] : settings.offsets[predictor + 1]]
         cut = _occurring_cut(occurring, values[last], values[last + 1])
     else:
         cut = midway(values[last], values[last + 1])
     information = term(whole) - term(whole - known[MASS]) - term(below) - term(known[MASS] - below)
     found.arity[node, predictor] = 2
     set_threshold(found, node, predictor, cut, 0, 1)
-    _record(found, node, predictor, terms, gain, information / whole, plain / whole)
+    _record(found, node, predictor, settings, gain, information / whole, plain / whole)
 
 
 @inlined

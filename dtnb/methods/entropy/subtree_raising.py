@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dtnb.compiled import inlined, kernel
-from dtnb.engine.memory.frontier import MemoryFrontier
+from dtnb.engine.interface import Rows
 from dtnb.methods.entropy.pessimistic_error import PessimisticError, upper_rate
 from dtnb.model.cells import Cells
+from dtnb.model.moments import Moments
 from dtnb.model.routing import branch_of
 from dtnb.model.tree_arrays import SHARED, Splits, Stop, TreeArrays
 
@@ -53,41 +54,37 @@ class Pile(NamedTuple):
     """[row]: the weight of one of its cases; empty without survey weights."""
 
 
-def pruned_by_errors(root: MemoryFrontier, full: TreeArrays, costs: np.ndarray, confidence: float) -> TreeArrays:
+def pruned_by_errors(rows: Rows, full: TreeArrays, costs: np.ndarray, confidence: float) -> TreeArrays:
     """The pruned tree. Below a node that was raised, the totals are still those of `full`."""
-    rows, places = len(root.node_rows.row), len(full)
-    workspace = 4 * int(full.inherit(np.minimum(full.sums.n, rows), np.add).max()) + rows
+    kept, places, caution = np.count_nonzero(rows.counts), len(full), PessimisticError.of(confidence)
+    capacity = 4 * int(full.inherit(np.minimum(full.sums.n, kept), np.add).max()) + kept
     while True:  # shared cases multiply, so the room that they need is not known beforehand
         shape = Shape(full.splits._replace(arity=full.splits.arity.copy()), full.first, np.arange(places))
         start, end, free = np.zeros((3, places + 1), np.int64)
         totals, stack = np.zeros((places + 1, FIRST + len(costs))), np.zeros(2 * places, np.int64)
         known = Places(start, end, free, totals, np.full(places, np.nan), stack)
-        if _prune(
-            shape, known, _pile(root, workspace, known), root.encoding.cells, costs, PessimisticError.of(confidence)
-        ):
+        if _prune(shape, known, _pile(rows, full.sums[0], capacity, known), rows.cells, costs, caution):
             break
-        workspace *= 4
+        capacity *= 4
     stop = np.where(shape.splits.arity == full.splits.arity, full.stop, Stop.PRUNED).astype(full.stop.dtype)
     nodes = shape.standing
     return TreeArrays.relinked(shape.splits.take(nodes), full.first[nodes], full.sums[nodes], stop[nodes])
 
 
-def _pile(root: MemoryFrontier, workspace: int, places: Places) -> Pile:
-    """A pile that holds the cases of the root, whose place is filled in."""
-    (row, load, _, _), sums = root.node_rows, root.sums[0]
-    rows, mean, unit = len(row), sums.weight / sums.n, np.empty(0)
-    if load.shape[1] > 2:
-        unit = np.zeros(row.max() + 1)
-        unit[row] = load[:, 2] / mean
+def _pile(rows: Rows, sums: Moments, capacity: int, places: Places) -> Pile:
+    """A pile that holds the cases of the root, whose totals are `sums` and whose place is filled in."""
+    row, mean = np.flatnonzero(rows.counts), sums.weight / sums.n
     pile = Pile(
-        np.empty(workspace, np.uint32),
-        np.empty(workspace, np.uint16),
-        np.empty(workspace),
-        np.empty(rows, np.uint32),
-        unit,
+        row=np.empty(capacity, np.uint32),
+        y=np.empty(capacity, np.uint16),
+        weight=np.empty(capacity),
+        child=np.empty(len(row), np.uint32),
+        unit=np.empty(0) if rows.weights is None else rows.weights / mean,
     )
-    pile.row[:rows], pile.y[:rows], pile.weight[:rows] = row, FIRST + load[:, 0], load[:, 1:].prod(axis=1) / mean
-    places.end[0] = places.free[0] = rows
+    weight = rows.counts[row] if rows.weights is None else rows.counts[row] * rows.weights[row]
+    pile.row[: len(row)], pile.y[: len(row)], pile.weight[: len(row)] = row, rows.y[row], weight / mean
+    pile.y[: len(row)] += FIRST
+    places.end[0] = places.free[0] = len(row)
     places.totals[0] = sums.n, sums.n**2 / sums.effective_n, *(sums.counts / mean)
     return pile
 
@@ -193,7 +190,8 @@ def _divide(shape: Shape, places: Places, pile: Pile, cells: Cells, place: int) 
     for child in range(first, last):
         size, is_split = places.end[child] + places.end[shared], shape.splits.arity[shape.standing[child]] > 0
         places.start[child] = places.end[child] = free if is_split else -1
-        free += size * is_split
+        if is_split:
+            free += size
     if free > len(pile.row):
         return False
     if free > places.free[place]:
