@@ -3,17 +3,37 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dtnb.errors import Error
-from dtnb.survey import Survey, Variable, as_survey
+from dtnb.survey import Note, Survey, Variable, as_survey
 
 MOST_CLASSES = 500
 MOST_LEVELS = 10_000  # of a categorical predictor
 MOST_CASES = 1e15  # whole numbers are exact in a float up to about here
 MOST_MAGNITUDE = 1e30  # of a weight or a scale target, whose fourth powers are summed
+
+
+class Prepared(NamedTuple):
+    """A survey made ready for one tree. `survey.values` of each variable's name is in that variable's terms."""
+
+    survey: Survey
+    target: Variable
+    predictors: tuple[Variable, ...]
+    notices: tuple[Note, ...]
+    """What was left out or mended that could change the result."""
+
+
+def prepared(
+    survey: Survey, target: str, predictors: Any, exclude: Any = None, folds: Any = None, has_rows: bool = True
+) -> Prepared:
+    """Settle the target and the predictors. A database's miniature has no real rows, so none are compared."""
+    survey = survey.as_target(target)
+    variables = predictors_of(survey, target, predictors, folds)
+    unwanted = survey.matching(exclude or ())
+    return Prepared(survey, survey[target], tuple(v for v in variables if v.name not in unwanted), ())
 
 
 def predictors_of(survey: Survey, target: str, names: Iterable[str] | None, folds: Any = None) -> tuple[Variable, ...]:

@@ -10,12 +10,14 @@ import pandas as pd
 import pyarrow as pa
 
 from dtnb.errors import Error
-from dtnb.survey.infer.screening import FREE_TEXT, MIXED, reason_to_set_aside
-from dtnb.survey.infer.wording import listed, non_answers
+from dtnb.survey.notes import Note, Remark, SetAside
+from dtnb.survey.infer.screening import reason_to_set_aside
+from dtnb.survey.infer.wording import non_answers
 from dtnb.survey.limits import MOST_LEVELS
 from dtnb.survey.variable import Code, Variable, as_code, natural
 
 NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas infers them from objects
+OF_THE_CODES = ("distinct", "counts", "written", "stored")  # what a Column keeps when only its Variable changes
 
 
 class Column:
@@ -23,6 +25,8 @@ class Column:
 
     written: Any = None
     """The texts, if the codes are numbers that were read from such as "$1,200" and "Refused"."""
+    stored: Any = None
+    """The reader's record of what the file itself declared, for writing it back."""
 
     def __init__(self, name: str, codes: Any, variable: Variable | None = None) -> None:
         self.name, self.codes = name, codes
@@ -84,7 +88,7 @@ class Column:
             return Variable(self.name, "scale", set_aside=reason_to_set_aside(self))
         found, is_categorical = self.distinct[1], isinstance(self.codes, pd.Categorical)
         if len(found) > MOST_LEVELS:
-            return Variable(self.name, "nominal", set_aside=FREE_TEXT)
+            return Variable(self.name, "nominal", set_aside=SetAside.FREE_TEXT)
         if not (is_categorical and self.codes.ordered):
             levels = tuple(found if is_categorical else in_order(found))
             return Variable(self.name, "nominal", levels=levels, set_aside=reason_to_set_aside(self))
@@ -95,7 +99,8 @@ class Column:
             levels=tuple(code for code in found if code not in missing),
             missing=missing,
             set_aside=reason_to_set_aside(self, is_coded=True),
-            notes=(f"Non-answers inferred: {listed(missing)}.",) if missing else (),
+            notes=(Remark.NON_ANSWERS(answers=missing),) if missing else (),
+            undeclared=missing,
         )
 
     @property
@@ -110,8 +115,8 @@ class Column:
         variable = self.variable
         if variable.is_scale:
             return self.numbers(variable)
-        if variable.set_aside == MIXED:
-            raise Error(f"{self.name!r} holds {MIXED}. {' '.join(variable.notes)}")
+        if variable.set_aside == SetAside.MIXED:
+            raise Error(f"{self.name!r} holds {variable.set_aside}. {' '.join(variable.notes)}")
         if self.is_unlisted:
             raise Error(
                 f"{self.name!r} has too many different answers: the limit is {MOST_LEVELS:,}. "
@@ -158,10 +163,10 @@ class Column:
     def changed(self, **fields: Any) -> "Column":
         """The same codes under an altered Variable."""
         other = Column(fields.get("name", self.name), self.codes, replace(self.variable, **fields))
-        vars(other).update({key: kept for key, kept in vars(self).items() if key in ("distinct", "counts", "written")})
+        vars(other).update({key: vars(self)[key] for key in OF_THE_CODES if key in vars(self)})
         return other
 
-    def noting(self, *notes: str, **fields: Any) -> "Column":
+    def noting(self, *notes: Note, **fields: Any) -> "Column":
         """As `changed`, with a record for the codebook."""
         return self.changed(notes=(*self.variable.notes, *notes), **fields)
 
@@ -169,6 +174,7 @@ class Column:
         """Some of the rows, under the same Variable."""
         part = Column(self.name, self.codes[rows], self.variable)
         part.written = None if self.written is None else self.written[rows]
+        part.stored = self.stored
         return part
 
 

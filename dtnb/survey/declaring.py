@@ -8,12 +8,14 @@ import numpy as np
 
 from dtnb.errors import Error, check_choice, unknown
 from dtnb.survey.column import Column, in_order
-from dtnb.survey.infer.wording import listed, non_answers
+from dtnb.survey.infer.wording import non_answers
+from dtnb.survey.notes import Remark, SetAside, listed
 from dtnb.survey.limits import MOST_LEVELS
 from dtnb.survey.matching import Match
 from dtnb.survey.variable import Code, Variable, as_code
 
-DECLARED = "Measure declared."
+MEASURE_NOTES = (Remark.MEASURE_DECLARED, Remark.MEASURE_INFERRED, Remark.MEASURE_OVERRULED, Remark.NOT_NUMBERS)
+MISSING_NOTES = (Remark.NON_ANSWERS, Remark.SENTINELS)
 
 
 def with_levels(column: Column, order: Iterable[Code] = ()) -> Column:
@@ -44,8 +46,10 @@ def without_non_answers(column: Column, answers: Iterable[Code] = ()) -> Column:
 def marked_missing(column: Column, codes: list[Code]) -> Column:
     """The column with more non-answers, which are noted as inferred."""
     variable = column.variable
-    shown = listed(variable.labels.get(code, code) for code in codes)
-    return column.noting(f"Non-answers inferred: {shown}.", missing=(*variable.missing, *codes)) if codes else column
+    if not codes:
+        return column
+    note = Remark.NON_ANSWERS(answers=[variable.labels.get(code, code) for code in codes])
+    return column.noting(note, missing=(*variable.missing, *codes), undeclared=(*variable.undeclared, *codes))
 
 
 def declared(
@@ -59,8 +63,8 @@ def declared(
     """The column as `Survey.declare` leaves it."""
     before = column.variable
     measure = "ordinal" if measure is None and order is not None else measure
-    overruled = ("Measure", "Not numbers") * (measure is not None) + ("Non-answer",) * (missing is not None)
-    notes = tuple(note for note in before.notes if not note.startswith(overruled))
+    overruled = [*(() if measure is None else MEASURE_NOTES), *(() if missing is None else MISSING_NOTES)]
+    notes = tuple(note for note in before.notes if getattr(note, "kind", None) not in overruled)
     column = column.changed(label=before.label if label is None else str(label), notes=notes)
     if labels is not None:
         column = column.changed(labels=_labels(column, labels))
@@ -68,7 +72,7 @@ def declared(
         column = column.changed(**_missing(column, missing))
     if measure is not None:
         check_choice("measure", measure, "nominal", "ordinal", "scale")
-        column = _measured(column, measure).noting(DECLARED)
+        column = _measured(column, measure).noting(Remark.MEASURE_DECLARED())
     codes = None if order is None else _order(column, order)
     if missing is None and (labels or before.measure == "nominal"):
         column = without_non_answers(column, codes or ())
@@ -87,7 +91,7 @@ def _measured(column: Column, measure: str) -> Column:
         labels: dict[Code, str] = {code: text for code, text in variable.labels.items() if not isinstance(code, str)}
         column = Column(column.name, numbers, replace(variable, missing=kept, labels=labels))
     is_usable = measure != "scale" or not column.is_time
-    return column.changed(measure=measure, set_aside="" if is_usable else variable.set_aside)
+    return column.changed(measure=measure, set_aside=SetAside.NO if is_usable else variable.set_aside)
 
 
 def _labels(column: Column, labels: Mapping[Any, str]) -> dict[Code, str]:
@@ -113,7 +117,7 @@ def _missing(column: Column, missing: Any) -> dict[str, tuple]:
             ranges.append(as_range(*entry))
         else:
             raise Error(f"A range of missing codes is two numbers, as in (97, 99), not {entry!r}.")
-    return {"missing": tuple(dict.fromkeys(codes)), "missing_ranges": tuple(ranges)}
+    return {"missing": tuple(dict.fromkeys(codes)), "missing_ranges": tuple(ranges), "undeclared": ()}
 
 
 def as_range(one: float, other: float) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from dtnb.errors import Error
 from dtnb.survey.column import Column
 from dtnb.survey.declaring import with_levels
 from dtnb.survey.limits import check_size
+from dtnb.survey.notes import Remark
 
 
 def as_frame(data: Any) -> pd.DataFrame:
@@ -60,7 +61,7 @@ def renamed(columns: Iterable[Column]) -> list[Column]:
     """The columns under names that differ, with each renaming noted."""
     columns = list(columns)
     return [
-        column if name == column.name else column.noting(f"Renamed: a second {column.name!r}.", name=name)
+        column if name == column.name else column.noting(Remark.RENAMED(name=column.name), name=name)
         for column, name in zip(columns, unique_names([column.name for column in columns]), strict=True)
     ]
 

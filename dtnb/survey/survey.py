@@ -1,7 +1,9 @@
 """A table of answers, with what its codes mean and how its rows are weighted."""
 
 import copy
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -11,7 +13,8 @@ from dtnb.errors import Error, check_number, spellchecked, unknown
 from dtnb.files import PathLike
 from dtnb.survey import weighting
 from dtnb.survey.column import Column
-from dtnb.survey.declaring import DECLARED, declared
+from dtnb.survey.declaring import declared
+from dtnb.survey.notes import Note, Remark, SetAside
 from dtnb.survey.frames import as_frame, as_rows, assigned, columns_of, renamed
 from dtnb.survey.infer import screening
 from dtnb.survey.infer.columns import as_labelled
@@ -45,15 +48,21 @@ class Survey:
         self._columns = columns_of(self._source)
         self._index = self._source.index
         self._weighting = weighting.Weighting().overridden(self._columns, weight, frequency)
-        self._notes: tuple[str, ...] = ()
+        self._notes: tuple[Note, ...] = ()
+        self.sources: tuple[Path, ...] = ()
+        """The files that it was read from, which no output may replace."""
 
     @classmethod
-    def of(cls, columns: Iterable[Column], weight_by: str | None = None, notes: Iterable[str] = ()) -> "Survey":
+    def of(cls, columns: Iterable[Column], weight_by: str | None = None, notes: Iterable[Note] = ()) -> "Survey":
         """The survey that a reader found: its columns, the file's WEIGHT BY, and remarks on the file."""
         named = {column.name: column for column in renamed(columns)}
         rows = next((len(column.codes) for column in named.values()), 0)
         applied = weighting.Weighting.of_file(named[weight_by]) if weight_by else weighting.Weighting()
         return cls(pd.DataFrame(index=range(rows)))._but(_columns=named, _weighting=applied, _notes=tuple(notes))
+
+    def read_from(self, *paths: Path) -> "Survey":
+        """The survey with a record of the files that it came from."""
+        return self._but(sources=tuple(path.resolve() for path in paths))
 
     def __len__(self) -> int:
         return len(self._index)
@@ -105,7 +114,7 @@ class Survey:
         return [f"{count:,} {unit}{'s' * (count != 1)}" for count, unit in sizes] + self._weighting.described()
 
     @property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Note, ...]:
         """How the file was read: its encoding, its layout, and what was skipped."""
         return self._notes
 
@@ -213,6 +222,15 @@ class Survey:
         except KeyError:
             raise unknown("column", name, self._columns) from None
 
+    def matching(self, wanted: Any) -> list[str]:
+        """The names of the variables that a name or a `*` pattern, or a list of them, stands for."""
+        names: list[str] = []
+        for text in map(str, wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]):
+            pattern = re.compile(".*".join(map(re.escape, text.split("*"))), re.IGNORECASE | re.DOTALL)
+            found = [] if text in self else list(filter(pattern.fullmatch, self))
+            names += found or [self[text].name]
+        return list(dict.fromkeys(names))
+
     def values(self, name: object) -> np.ndarray:
         """Positions in the levels with -1 for missing, or numbers with NaN. Not to be written to."""
         return self.column(name).values
@@ -238,7 +256,7 @@ class Survey:
         """
         column = self.column(name)
         variable = column.variable
-        if not variable.is_scale or column.is_time or DECLARED in variable.notes:
+        if not variable.is_scale or column.is_time or variable.has(Remark.MEASURE_DECLARED):
             return self
         allowed = [*variable.labels] if len(variable.labels) > 1 else [0, 1]
         values = column.values
@@ -262,11 +280,11 @@ class Survey:
         """The columns that look like a survey weight, when none is applied."""
         if self.weight:
             return []
-        return [name for name in self if self[name].set_aside == screening.WEIGHT and name != self.frequency]
+        return [name for name in self if self[name].set_aside == SetAside.WEIGHT and name != self.frequency]
 
     def _is_tabulated(self, column: Column) -> bool:
         """In a table of counts, a value that stands in one row alone can still be many people's answer."""
-        if not self.frequency or column.variable.set_aside != screening.FREE_TEXT or column.is_unlisted:
+        if not self.frequency or column.variable.set_aside != SetAside.FREE_TEXT or column.is_unlisted:
             return False
         return np.nansum(self.column(self.frequency).codes) >= 2 * len(self)
 

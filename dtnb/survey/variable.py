@@ -6,14 +6,23 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from dtnb.errors import Error, unknown
+from dtnb.survey.notes import Note, NoteKind, SetAside
+from dtnb.text.words import Words
 
 Code = int | float | str | bool
 Measure = Literal["nominal", "ordinal", "scale"]
+
+
+class Filter(NamedTuple):
+    """The earlier question that decided who was asked a later one: its title, and the answers that led on."""
+
+    question: str
+    answers: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -35,17 +44,67 @@ class Variable:
     """The codes that are non-answers."""
     missing_ranges: tuple[tuple[float, float], ...] = ()
     """Closed ranges of codes that are non-answers."""
-    set_aside: str = ""
-    """Why this is no predictor unless it is asked for; empty if it is one."""
+    set_aside: SetAside = SetAside.NO
+    """Why this is no predictor unless it is asked for."""
     group: str = ""
     """The question that this is one item of, in a grid or a multiple-response set."""
-    notes: tuple[str, ...] = field(default=(), compare=False)
+    notes: tuple[Note, ...] = field(default=(), compare=False)
     """What was inferred or changed when the file was read."""
+    undeclared: tuple[Code, ...] = field(default=(), compare=False)
+    """Those of `missing` that neither the file nor the user declared, but their words or their size gave away."""
+    off_scale: tuple[Code, ...] = ()
+    """The last levels of an ordinal variable, if they are answers but no steps, such as a target's "Don't know"."""
+    is_open: bool = False
+    """Whether respondents could type their own answer. Text that is no level is then expected, and is missing."""
+    made_from: tuple[str, ...] = field(default=(), compare=False)
+    """The variables from which `recode` or `assign` made this one."""
+    short_label: str = field(default="", compare=False)
+    """The question without its number and instructions, and with what sets it apart in its grid first."""
+    blank: str = field(default="", compare=False)
+    """What to call the cases with no answer, if there is a better word than "Missing"."""
+    filter: Filter | None = field(default=None, compare=False)
+    """Who was asked, if the others are the cases with no answer."""
 
     @property
     def title(self) -> str:
-        """The label, or failing that the name."""
-        return self.label or self.name
+        """The question as pictures and tables show it."""
+        return self.short_label or self.label or self.name
+
+    @property
+    def steps(self) -> tuple[Code, ...]:
+        """The levels that have a place on the scale. They come first."""
+        return self.levels[: len(self.levels) - len(self.off_scale)]
+
+    @property
+    def ends(self) -> tuple[tuple[Code, str], ...]:
+        """The lowest and the highest code that have words, with those words: the key to a mean of codes.
+
+        >>> Variable("q1", "scale", labels={1: "Good", 2: "Fair", 3: "Poor", 9: "Refused"}, missing=(9,)).ends
+        ((1, 'Good'), (3, 'Poor'))
+        """
+        codes = sorted(
+            code
+            for code, label in self.labels.items()
+            if not (isinstance(code, str) or self.is_missing(code) or code in self.off_scale or label == str(code))
+        )
+        return tuple({code: self.labels[code] for code in codes[:1] + codes[-1:]}.items())
+
+    def blank_name(self, say: Words) -> str:
+        """What the cases with no answer are called, or "" if nothing is known but that they are missing.
+
+        >>> Variable("born", "nominal", filter=Filter("Religion", ("Christian",))).blank_name(Words())
+        'Not asked (only if Religion: Christian)'
+        """
+        if self.blank or not self.filter:
+            return self.blank
+        question, answers = self.filter
+        if not answers:
+            return say("Not asked (only if {question} was answered)", question=question)
+        return say("Not asked (only if {question}: {answers})", question=question, answers=" / ".join(answers))
+
+    def has(self, kind: NoteKind) -> bool:
+        """Whether one of the notes is of this kind."""
+        return any(getattr(note, "kind", None) is kind for note in self.notes)
 
     @property
     def is_scale(self) -> bool:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from dtnb.survey.column import Column
-from dtnb.survey.declaring import DECLARED, declared, marked_missing, unmarked_non_answers, with_levels
+from dtnb.survey.declaring import declared, marked_missing, unmarked_non_answers, with_levels
 from dtnb.survey.infer import screening
 from dtnb.survey.infer.ordering import ABOVE, scale_order
 from dtnb.survey.infer.wording import fold, gist, is_no_number, is_non_answer
+from dtnb.survey.notes import Evidence, Remark, SetAside
 from dtnb.survey.variable import Code, Measure, natural
 
 LONGEST_SCALE = 200
@@ -31,15 +32,17 @@ def inferred(column: Column, stated: Measure | None = None, curated: bool = Fals
         return screened(column)
     measure, why, order = _measure(column, stated, curated)
     column = column.changed(measure=measure)
-    if why:
-        column = column.noting(f"Measure inferred: {why}{f' (the file says {stated})' * bool(stated)}.")
+    if why and not stated:
+        column = column.noting(Remark.MEASURE_INFERRED(evidence=why))
+    elif why and measure != stated:
+        column = column.noting(Remark.MEASURE_OVERRULED(evidence=why, stated=Evidence(stated)))
     return screened(with_levels(marked_missing(column, _off_scale(column, order)), order))
 
 
 def as_labelled(column: Column, missing: Any) -> Column:
     """Numbers as categories, once every code has a label, unless they were declared a scale. `missing` is kept."""
     variable = column.variable
-    if not (column.is_numeric and variable.is_scale) or DECLARED in variable.notes or _unlabelled(column):
+    if not (column.is_numeric and variable.is_scale) or variable.has(Remark.MEASURE_DECLARED) or _unlabelled(column):
         return column
     return declared(inferred(column), missing=missing)
 
@@ -48,53 +51,52 @@ def screened(column: Column) -> Column:
     """The column set aside, if there is a reason and it has none yet."""
     variable = column.variable
     is_coded = variable.measure == "ordinal" or (bool(variable.labels) and not variable.is_scale)
-    reason = (
-        variable.set_aside
-        or screening.FREE_TEXT * column.is_unlisted
-        or screening.reason_to_set_aside(column, variable.label, is_coded)
-    )
-    return column.changed(set_aside=reason)
+    if variable.set_aside:
+        return column
+    if column.is_unlisted:
+        return column.changed(set_aside=SetAside.FREE_TEXT)
+    return column.changed(set_aside=screening.reason_to_set_aside(column, variable.label, is_coded))
 
 
-def _measure(column: Column, stated: Measure | None, curated: bool) -> tuple[Measure, str, list[Code]]:
-    """The measure, the evidence if it is not the stated one, and the order if it is not the codes'."""
+def _measure(column: Column, stated: Measure | None, curated: bool) -> tuple[Measure, Evidence | None, list[Code]]:
+    """The measure, the evidence for it, and the order if it is not the codes'."""
     labels = _answer_labels(column)
     if stated == "ordinal" and column.is_numeric:
-        return stated, "", []
+        return stated, None, []
     if column.is_numeric and not labels and POSTCODE.fullmatch(screening.words(column.name)):
-        return "nominal", "a postcode" * (stated != "nominal"), []
+        return "nominal", Evidence.POSTCODE, []
     if column.is_numeric and stated != "nominal" and not _is_labelled(column, labels):
-        return "scale", "", []
+        return "scale", None, []
     if curated and stated == "nominal" and column.is_numeric:
         return _of_numbers_called_nominal(column, labels, curated)
     if (not column.is_numeric or _is_labelled(column, labels)) and (order := _scale(column)):
         if curated and stated == "scale":
-            return stated, "", []
-        return "ordinal", "the answers form a scale" * (stated != "ordinal"), order
+            return stated, None, []
+        return "ordinal", Evidence.KNOWN_SCALE, order
     if not column.is_numeric:
-        return "ordinal" if stated == "ordinal" else "nominal", "", []
+        return "ordinal" if stated == "ordinal" else "nominal", None, []
     if stated != "nominal":
-        return "nominal", "the codes have labels", []
+        return "nominal", Evidence.LABELLED, []
     return _of_numbers_called_nominal(column, labels, curated)
 
 
 def _of_numbers_called_nominal(
     column: Column, labels: dict[Code, str], curated: bool
-) -> tuple[Measure, str, list[Code]]:
+) -> tuple[Measure, Evidence | None, list[Code]]:
     """Nominal is the default of several programs, so ages and 0-10 ratings often arrive under it."""
     bare = _unlabelled(column)
     if A_CODE.search(screening.words(f"{column.name} {column.variable.label}")):
-        return "nominal", "", []
+        return "nominal", None, []
     if len(bare) > max(24 if curated else 12, 2 * len(labels)) or any(isinstance(code, float) for code in bare):
-        return "scale", "numbers without labels", []
+        return "scale", Evidence.UNLABELLED, []
     codes = sorted([*bare, *labels], key=natural)
     worded = [code for code, label in labels.items() if not A_NUMBER.fullmatch(label)]
     if curated or len(worded) > 3 or len(codes) - len(worded) < 2 or codes[-1] not in worded:
-        return "nominal", "", []
+        return "nominal", None, []
     if codes[0] in worded:
-        return "ordinal", "the ends of a scale have labels", []
+        return "ordinal", Evidence.LABELLED_ENDS, []
     is_count = len(worded) == 1 and ABOVE.search(fold(labels[codes[-1]]))
-    return ("ordinal", "a count with an open top", []) if is_count else ("nominal", "", [])
+    return ("ordinal", Evidence.OPEN_TOP, []) if is_count else ("nominal", None, [])
 
 
 def _unlabelled(column: Column) -> list[Any]:

@@ -7,9 +7,10 @@ import numpy as np
 
 from dtnb.survey.column import Column
 from dtnb.survey.infer.wording import fold, yes_no
+from dtnb.survey.notes import Note, Remark
 from dtnb.survey.variable import Variable, natural
 
-SPLIT = "One option of a multi-select question."
+SPLIT = Remark.OPTION()
 SKIPPED = re.compile(r"^\s*([(（](跳过|空)[)）]|-[23])\s*$")  # Wenjuanxing's marks; -3 and -2 in an export of codes
 BAR, COMMA = "┋", r",(?!\s|\d{3}(?!\d))"  # Wenjuanxing's joint, and Qualtrics's, which has no space after it
 
@@ -28,7 +29,7 @@ def options_of(column: Column) -> list[Column]:
     return [_option(column, option) for option in options.values()]
 
 
-def tick_box(name: str, label: str, group: str, ticks: np.ndarray, note: str) -> Column:
+def tick_box(name: str, label: str, group: str, ticks: np.ndarray, note: Note) -> Column:
     """A column of 1 for yes, 0 for no and NaN for not asked."""
     variable = Variable(name, "nominal", label, (0, 1), yes_no(label), group=group, notes=(note,))
     return Column(name, ticks.astype(float), variable)
@@ -41,7 +42,7 @@ def stand_in(variable: Variable, columns: Mapping[str, Column]) -> Column | None
     if variable.group in columns:
         return _option(columns[variable.group], variable.name.removeprefix(f"{variable.group} - "))
     for other in columns.values():
-        if other.variable.group == variable.group and SPLIT in other.variable.notes:
+        if other.variable.group == variable.group and other.variable.has(Remark.OPTION):
             return Column(variable.name, other.codes * 0, variable)
     return None
 

@@ -9,32 +9,34 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dtnb.survey.notes import SetAside
+
 if TYPE_CHECKING:
     from dtnb.survey.column import Column
 
-EMPTY = "empty"
-CONSTANT = "the same in every row"
-TIME = "a date or time"
-ID = "an id"
-ROW_NUMBER = "a running number"
-FREE_TEXT = "free text, or an id"
-TYPED = "free text"
-MIXED = "numbers mixed with text"
-UNUSED = "its role in the file is None or Partition"
-WEIGHT = "looks like a weight"
-ADMINISTRATIVE = "the survey platform's own record"
+EMPTY = SetAside.EMPTY
+CONSTANT = SetAside.CONSTANT
+TIME = SetAside.TIME
+ID = SetAside.ID
+ROW_NUMBER = SetAside.ROW_NUMBER
+FREE_TEXT = SetAside.FREE_TEXT
+TYPED = SetAside.TYPED
+MIXED = SetAside.MIXED
+UNUSED = SetAside.UNUSED
+WEIGHT = SetAside.WEIGHT
+ADMINISTRATIVE = SetAside.ADMINISTRATIVE
 
 HEAD = 24
 POSTCODE = r"(.* )?(zip|zip ?code|post(al)? ?code|plz)( \d)?|.*(邮编|邮政编码)"
 NAMES = {
-    ADMINISTRATIVE: r"ip( ?addr(ess)?)?|来自 ?ip|location (latitude|longitude|accuracy)|e ?mail address"
+    SetAside.ADMINISTRATIVE: r"ip( ?addr(ess)?)?|来自 ?ip|location (latitude|longitude|accuracy)|e ?mail address"
     r"|recipient (email|(first|last) name)|collector id|user agent",
-    ID: r"(.* )?(id|uuid|guid|identifier|serial)|id .*|(resp|respondent|case|user|record|person|hh|p|s|u|r) ?"
+    SetAside.ID: r"(.* )?(id|uuid|guid|identifier|serial)|id .*|(resp|respondent|case|user|record|person|hh|p|s|u|r) ?"
     r"(id|no|nr|num|number|key)|respondent|participant|subject|case|record|row|row ?names?|index|key|no|nr|obs"
     r"|serial (no|number)|seqn?|psraid|qkey|lfdn|unnamed \d+|#|(tele|cell ?|mobile )?phone( no| number)?"
     rf"|.*(序号|编号|学号|工号|手机号码?|电话(号码)?|联系方式|身份证号码?|[一-鿿]id)|{POSTCODE}",
-    TIME: r"(.* )?(date|datetime|timestamp|when)|date (of )?\w+|.*日期",
-    WEIGHT: r"(.* )?([a-z]*(weights?|wgt|wght|wt)|wt[a-z]*)( .*)?|w|.*(权重|权数|加权).*",
+    SetAside.TIME: r"(.* )?(date|datetime|timestamp|when)|date (of )?\w+|.*日期",
+    SetAside.WEIGHT: r"(.* )?([a-z]*(weights?|wgt|wght|wt)|wt[a-z]*)( .*)?|w|.*(权重|权数|加权).*",
 }
 SURELY_A_WEIGHT = re.compile(
     r"\b(survey|sampl\w*|design|final|fin|post ?strat\w*|rak\w+|rim|case|pop\w*|person|household|hh|base|analysis"
@@ -52,41 +54,41 @@ def words(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def suggested_by(name: str) -> str:
+def suggested_by(name: str) -> SetAside:
     """The reason that a column's name hints at, if any."""
-    return next((reason for reason, pattern in NAMES.items() if re.fullmatch(pattern, words(name))), "")
+    return next((reason for reason, pattern in NAMES.items() if re.fullmatch(pattern, words(name))), SetAside.NO)
 
 
-def reason_to_set_aside(column: "Column", label: str = "", is_coded: bool = False) -> str:
-    """Why a column should not be a predictor by default, or "". Labels or an order make it `is_coded`."""
+def reason_to_set_aside(column: "Column", label: str = "", is_coded: bool = False) -> SetAside:
+    """Why a column should not be a predictor by default. Labels or an order make it `is_coded`."""
     if column.is_time:
-        return TIME
+        return SetAside.TIME
     head = column.codes[:HEAD].tolist() if column.is_numeric else column.distinct[0][:HEAD].tolist()
     seen = {value for value in head if value == value}
     if len(seen) < 2 and (reason := _unvaried(column)):
         return reason
     hint = suggested_by(column.name)
-    if hint == ADMINISTRATIVE and (not column.is_numeric or len(column.name) > len("ip")):
+    if hint == SetAside.ADMINISTRATIVE and (not column.is_numeric or len(column.name) > len("ip")):
         return hint
-    if hint == ID and _identifies(column):
-        return ID
+    if hint == SetAside.ID and _identifies(column):
+        return SetAside.ID
     if is_coded:
-        return ""
+        return SetAside.NO
     if not column.is_numeric:
-        return FREE_TEXT if _is_free_text(column) else ""
-    if hint == TIME and np.nanmin(column.codes) > 10_000:  # days since 1900, or 20240131
-        return TIME
-    if (hint == WEIGHT or label) and _is_weight(column, label):
-        return WEIGHT
-    return ROW_NUMBER if len(seen) == HEAD and _numbers_the_rows(column) else ""
+        return SetAside.FREE_TEXT if _is_free_text(column) else SetAside.NO
+    if hint == SetAside.TIME and np.nanmin(column.codes) > 10_000:  # days since 1900, or 20240131
+        return SetAside.TIME
+    if (hint == SetAside.WEIGHT or label) and _is_weight(column, label):
+        return SetAside.WEIGHT
+    return SetAside.ROW_NUMBER if len(seen) == HEAD and _numbers_the_rows(column) else SetAside.NO
 
 
-def _unvaried(column: "Column") -> str:
+def _unvaried(column: "Column") -> SetAside:
     """A column with one code and some empty cells does vary: it is a tick box."""
     cells = column.codes if column.is_numeric else column.distinct[0]
     if (np.isnan(cells) if column.is_numeric else cells < 0).all():
-        return EMPTY
-    return CONSTANT if (cells == cells[0]).all() else ""
+        return SetAside.EMPTY
+    return SetAside.CONSTANT if (cells == cells[0]).all() else SetAside.NO
 
 
 def _identifies(column: "Column") -> bool:
@@ -125,7 +127,7 @@ def _is_weight(column: "Column", label: str) -> bool:
     """Survey weights average about 1, gross up to a population, or have more decimals than any scales show."""
     wording = f"{words(column.name)} {words(label)}".strip()
     surely = SURELY_A_WEIGHT.search(wording) and len(label) < 80
-    if ON_THE_SCALES.search(wording) or not (surely or suggested_by(column.name) == WEIGHT):
+    if ON_THE_SCALES.search(wording) or not (surely or suggested_by(column.name) == SetAside.WEIGHT):
         return False
     positive = column.codes[np.isfinite(column.codes) & (column.codes > 0)].astype(float)
     if not positive.size or (column.codes < 0).mean() > 0.05:

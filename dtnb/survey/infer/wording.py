@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
+from dtnb.survey.notes import listed as listed
 from dtnb.survey.variable import Code, natural
 
 NON_ANSWER = re.compile(
@@ -86,9 +87,3 @@ def unguarded(text: str) -> str:
 def yes_no(question: str) -> dict[Code, str]:
     """Labels for the codes 0 and 1, in the language of the question."""
     return {0: "否", 1: "是"} if re.search("[一-鿿]", question) else {0: "No", 1: "Yes"}
-
-
-def listed(items: Iterable[object], most: int = 5) -> str:
-    """A few items, for a message."""
-    shown = [repr(item if not isinstance(item, str) or len(item) < 60 else item[:57] + "...") for item in items]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
