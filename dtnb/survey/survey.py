@@ -172,7 +172,7 @@ class Survey:
         >>> dtnb.Survey(pd.DataFrame({"age": [17, 30, 41]})).where(lambda frame: frame.age >= 18)
         <Survey: 2 rows, 1 variable>
         """
-        return self._take(as_rows(mask(self.frame) if callable(mask) else mask, self._index))
+        return self.take(as_rows(mask(self.frame) if callable(mask) else mask, self._index))
 
     def assign(self, /, **columns: Any) -> "Survey":
         """Add or replace variables. Each is an array, a Series, one value, or a function of `frame`.
@@ -297,14 +297,15 @@ class Survey:
         """The survey with these columns added, or in place of those with their names."""
         return self._but(_columns=self._columns | {column.name: column for column in columns})
 
-    def _take(self, rows: np.ndarray) -> "Survey":
+    def take(self, rows: np.ndarray) -> "Survey":
+        """The rows at these positions."""
         columns = {name: column.take(rows) for name, column in self._columns.items()}
         return self._but(_columns=columns, _index=self._index[rows], _source=None)
 
     def _holding(self, cases: np.ndarray) -> "Survey":
         """The part that has so many cases of each row."""
         rows = np.flatnonzero(cases)
-        part = self._take(rows)
+        part = self.take(rows)
         if not self.frequency:
             return part
         return part.replacing([Column(self.frequency, cases[rows], self[self.frequency])])
