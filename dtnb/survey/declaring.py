@@ -9,9 +9,9 @@ import numpy as np
 from dtnb.errors import Error, check_choice, unknown
 from dtnb.survey.column import Column, in_order
 from dtnb.survey.infer.wording import non_answers
-from dtnb.survey.notes import Remark, SetAside, listed
 from dtnb.survey.limits import MOST_LEVELS
 from dtnb.survey.matching import Match
+from dtnb.survey.notes import Remark, SetAside, listed
 from dtnb.survey.variable import Code, Variable, as_code
 
 MEASURE_NOTES = (Remark.MEASURE_DECLARED, Remark.MEASURE_INFERRED, Remark.MEASURE_OVERRULED, Remark.NOT_NUMBERS)
@@ -86,10 +86,15 @@ def _measured(column: Column, measure: str) -> Column:
     """A measure stated by hand also makes the column a predictor."""
     variable = column.variable
     if measure == "scale" and not (column.is_numeric or column.is_time):
-        numbers = Match(column.changed(labels={}), Variable(column.name, "scale")).values
+        match = Match(column.changed(labels={}), Variable(column.name, "scale"))
+        if match.unseen:
+            raise Error(
+                f"{column.name!r} should hold numbers, but it holds {listed(match.unseen)}. Correct that, or use "
+                f"survey.declare({column.name!r}, measure='scale', missing=[{next(iter(match.unseen))!r}])."
+            )
         kept = tuple(code for code in variable.missing if not isinstance(code, str))
         labels: dict[Code, str] = {code: text for code, text in variable.labels.items() if not isinstance(code, str)}
-        column = Column(column.name, numbers, replace(variable, missing=kept, labels=labels))
+        column = Column(column.name, match.values, replace(variable, missing=kept, labels=labels))
     is_usable = measure != "scale" or not column.is_time
     return column.changed(measure=measure, set_aside=SetAside.NO if is_usable else variable.set_aside)
 

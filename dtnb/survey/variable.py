@@ -56,6 +56,10 @@ class Variable:
     """The last levels of an ordinal variable, if they are answers but no steps, such as a target's "Don't know"."""
     is_open: bool = False
     """Whether respondents could type their own answer. Text that is no level is then expected, and is missing."""
+    joint: str = ""
+    """What parts the options in the cells of a tick-all question. Each option's own variable has it too."""
+    focus: Code | None = field(default=None, compare=False)
+    """The level that the variable was made to single out, such as a top-two box."""
     made_from: tuple[str, ...] = field(default=(), compare=False)
     """The variables from which `recode` or `assign` made this one."""
     short_label: str = field(default="", compare=False)
