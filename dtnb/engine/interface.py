@@ -16,6 +16,7 @@ from dtnb.model.cells import Cells
 from dtnb.model.moments import Moments
 from dtnb.model.tree_arrays import Splits, TreeArrays
 from dtnb.survey import Survey, Variable
+from dtnb.survey.matching import Mismatch
 
 if TYPE_CHECKING:
     from dtnb.engine.memory.sample import MemorySample
@@ -85,6 +86,8 @@ class Sample(ABC):
     """Scales that a database had to bin."""
     whole: tuple[str, ...] = ()
     """Scales that are known to hold only whole numbers."""
+    mismatches: tuple[Mismatch, ...] = ()
+    """In other data than a tree's own, the answers that the tree does not know."""
 
     @property
     @abstractmethod

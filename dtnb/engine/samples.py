@@ -6,7 +6,7 @@ from typing import Any
 from dtnb.engine.interface import Sample
 from dtnb.engine.lazy import is_lazy
 from dtnb.engine.memory.sample import MemorySample
-from dtnb.model import Model
+from dtnb.model import Model, Wave
 
 
 def training_sample(
@@ -32,7 +32,7 @@ def respondents(model: Model, data: Any) -> Sample:
 
 
 def _kind_for(data: Any) -> Any:
-    if not is_lazy(data):
+    if not is_lazy(Wave.of(data).data):
         return MemorySample
     from dtnb.engine.lazy.sample import LazySample
 

@@ -75,7 +75,7 @@ class ColumnStats:
             return Column(name, pd.Categorical(values, dtype.categories, ordered=True))
         if dtype == nw.Boolean:
             return Column.of(name, pd.Series(values).map({"true": True, "false": False}).astype("boolean"))
-        return Column.of(name, pd.Series(values, dtype=float if dtype.is_numeric() else "str"))
+        return Column.of(name, pd.Series(values, dtype=float if dtype.is_numeric() else pd.StringDtype()))
 
     def miniature(self) -> Survey:
         """A survey whose columns, each taken alone, have the values of the frame's in about their proportions."""

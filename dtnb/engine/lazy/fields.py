@@ -12,6 +12,7 @@ from dtnb.engine.lazy.table import LazyTable
 from dtnb.model.cells import MISSING
 from dtnb.survey import Match, Variable
 from dtnb.survey.limits import MOST_LEVELS
+from dtnb.survey.matching import Mismatch
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class LazyColumn:
     read: nw.Expr
     positions: pd.Series | None = None
     """For each value that the engine may give, its place in the levels or -1. None for a scale."""
+    mismatch: Mismatch | None = None
 
     @classmethod
     def of(cls, stats: ColumnStats, variable: Variable) -> "LazyColumn":
@@ -29,12 +31,13 @@ class LazyColumn:
         if variable.is_scale and stats.table.is_numeric(name):
             return cls(_without_non_answers(read, variable))
         found = stats.answers(name)
-        matched = pd.Series(Match(stats.column(name, found), variable).values, found)
+        match = Match(stats.column(name, found), variable)
+        matched, mismatch = pd.Series(match.values, found), match.mismatch(stats.counts[name].to_numpy())
         if variable.is_scale:
             numbers = matched.dropna()
             lookup = read.replace_strict(numbers.to_dict(), default=np.nan, return_dtype=nw.Float64)
-            return cls(nw.when(read.is_in(numbers.index.tolist())).then(lookup))
-        return cls(read, pd.concat([matched, _absent(stats.table, variable, matched)]))
+            return cls(nw.when(read.is_in(numbers.index.tolist())).then(lookup), mismatch=mismatch)
+        return cls(read, pd.concat([matched, _absent(stats.table, variable, matched)]), mismatch)
 
     def decode(self, values: pd.Series) -> np.ndarray:
         """What the engine gave, as numbers or levels' positions, with MISSING for the rest."""
@@ -78,5 +81,5 @@ def _absent(table: LazyTable, variable: Variable, matched: pd.Series) -> pd.Seri
         known = pd.Series(spelt.values(), pd.Index(spelt, float), np.int64)
     else:
         texts = [str(answer).lower() if isinstance(answer, bool) else str(answer) for answer in variable.answers]
-        known = pd.Series(range(len(texts)), pd.Index(texts, "str"), np.int64)
+        known = pd.Series(range(len(texts)), pd.Index(texts, object), np.int64)
     return known[~(known.isin(matched) | known.index.isin(matched.index) | known.index.duplicated())]

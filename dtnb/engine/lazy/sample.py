@@ -20,7 +20,7 @@ from dtnb.engine.lazy.routes import Routes, key
 from dtnb.engine.lazy.table import LazyTable, among, batches, fetch, thinned
 from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error
-from dtnb.model import Model, Moments, TreeArrays
+from dtnb.model import Model, Moments, TreeArrays, Wave
 from dtnb.model.cells import MISSING, Cells
 from dtnb.survey import Survey, Variable
 from dtnb.survey.infer import screening
@@ -77,25 +77,27 @@ class LazySample(Sample):
     def for_model(cls, model: Model, data: Any, used: Sequence[int] | None = None) -> "LazySample":
         """A lazy frame in the terms of any tree. By default only the predictors that the tree uses are read."""
         used = model.arrays.used if used is None else used
-        return cls._matching(data, model.info, model.target, model.predictors, model.arrays.sums.centre, used)
+        return cls._matching(Wave.of(data), model.info, model.target, model.predictors, model.arrays.sums.centre, used)
 
     def alike(self, data: Any, used: Sequence[int]) -> Sample:
-        if is_lazy(data):
-            return self._matching(data, self, self.target, self.predictors, self.centre, used)
-        survey = intake.weighted_like(data, self.weight, self.frequency)
-        return MemorySample.matching(survey, self.target, self.predictors, self.centre, used)
+        if is_lazy((wave := Wave.of(data)).data):
+            return self._matching(wave, self, self.target, self.predictors, self.centre, used)
+        return MemorySample.matching(wave.weighted_like(self), self.target, self.predictors, self.centre, used)
 
     @classmethod
     def _matching(
-        cls, data: Any, like: Any, target: Variable, predictors: tuple[Variable, ...], centre: Any, used: Sequence[int]
+        cls, wave: Wave, like: Any, target: Variable, predictors: tuple[Variable, ...], centre: Any, used: Sequence[int]
     ) -> "LazySample":
         """Classes that `target` lacks are added after its own. `like` names the weight and the frequency."""
-        table = LazyTable(data)
+        table = LazyTable(wave.data)
         stats = stats_for(table, [target, *(predictors[i] for i in used)])
+        wave.accepted([LazyColumn.of(stats, target).mismatch])
         if not target.is_scale:
             target, _ = intake.matched(Survey.of([stats.column(target.name, stats.answers(target.name))]), target)
-        no_rows = Survey.of(stats.column(n, pd.Index([])) for n in (like.weight, like.frequency) if n in table.names)
-        weighted = intake.weighted_like(no_rows, like.weight, like.frequency)
+        weights = dict.fromkeys([like.weight, like.frequency, wave.weight, wave.frequency])
+        no_rows = Survey.of(stats.column(name, pd.Index([])) for name in weights if name in table.names)
+        weighted = replace(wave, data=no_rows).weighted_like(like).survey
+        fields = {i: LazyColumn.of(stats, predictors[i]) for i in used}
         return cls(
             target=target,
             predictors=predictors,
@@ -104,7 +106,8 @@ class LazySample(Sample):
             frequency=weighted.frequency,
             table=table,
             outcome=LazyColumn.of(stats, target),
-            fields={i: LazyColumn.of(stats, predictors[i]) for i in used},
+            fields=fields,
+            mismatches=wave.accepted(column.mismatch for column in fields.values()),
         )._counted()
 
     @cached_property
@@ -208,8 +211,8 @@ class LazySample(Sample):
         found = fetch(thinned(cases, list(read), min(1, most / float(self.sums.n)), seed))
         stats = ColumnStats(self.table, names)
         survey = Survey.of(stats.column(name, pd.Index(found[self.table.key(name)])) for name in names)
-        survey = survey.weighted(self.weight or False, False)
-        sample = MemorySample.matching(survey, self.target, self.predictors, self.centre, list(self.fields))
+        wave = Wave(survey, weight=self.weight or False)
+        sample = MemorySample.matching(wave, self.target, self.predictors, self.centre, list(self.fields))
         return sample.recounted(found["n"].to_numpy(np.int64)).drawn(len(found), seed)
 
     def folds(self, folds: Any, seed: int) -> Iterator[tuple["LazySample", "LazySample"]]:

@@ -18,7 +18,7 @@ from dtnb.engine.memory.frontier import MemoryFrontier
 from dtnb.engine.memory.grouping import Grouping
 from dtnb.engine.memory.node_rows import NodeRows
 from dtnb.errors import Error, check_number
-from dtnb.model import Model, Moments, TreeArrays
+from dtnb.model import Model, Moments, TreeArrays, Wave
 from dtnb.model.cells import Cells, value_at
 from dtnb.model.predicting import leaf_positions
 from dtnb.model.routing import route
@@ -78,46 +78,42 @@ class MemorySample(Sample):
     @classmethod
     def for_model(cls, model: Model, data: Any, used: Sequence[int] | None = None) -> "MemorySample":
         """Any data in the terms of a tree. By default only the predictors that the tree uses are read."""
-        survey = intake.weighted_like(data, model.info.weight, model.info.frequency)
-        used = model.arrays.used if used is None else used
-        return cls.matching(survey, model.target, model.predictors, model.arrays.sums.centre, used)
+        wave, used = Wave.of(data).weighted_like(model.info), model.arrays.used if used is None else used
+        return cls.matching(wave, model.target, model.predictors, model.arrays.sums.centre, used)
 
     @classmethod
     def of_respondents(cls, model: Model, data: Any) -> "MemorySample":
         """Every row with a usable weight, whether or not it has the target, as cases of one class."""
-        survey = intake.weighted_like(data, model.info.weight, model.info.frequency)
-        anyone = Variable(model.target.name, "nominal", levels=(0,))
-        return cls._reading(survey, anyone, np.zeros(len(survey), np.int8), model.predictors, None, model.arrays.used)
+        wave, anyone = Wave.of(data).weighted_like(model.info), Variable(model.target.name, "nominal", levels=(0,))
+        y = np.zeros(len(wave.survey), np.int8)
+        return cls._reading(wave, anyone, y, model.predictors, None, model.arrays.used)
 
     def alike(self, data: Any, used: Sequence[int]) -> "MemorySample":
-        survey = intake.weighted_like(data, self.weight, self.frequency)
-        return self.matching(survey, self.target, self.predictors, self.centre, used)
+        return self.matching(Wave.of(data).weighted_like(self), self.target, self.predictors, self.centre, used)
 
     @classmethod
     def matching(
-        cls,
-        survey: Survey,
-        target: Variable,
-        predictors: tuple[Variable, ...],
-        centre: Any,
-        used: Sequence[int],
+        cls, wave: Wave, target: Variable, predictors: tuple[Variable, ...], centre: Any, used: Sequence[int]
     ) -> "MemorySample":
-        """Classes that `target` lacks are added after its own."""
-        return cls._reading(survey, *intake.matched(survey, target), predictors, centre, used)
+        """Other data in the terms of these variables. Classes that `target` lacks are added after its own."""
+        wave.check_target(target)
+        return cls._reading(wave, *intake.matched(wave.survey, target), predictors, centre, used)
 
     @classmethod
     def _reading(
         cls,
-        survey: Survey,
+        wave: Wave,
         target: Variable,
         y: np.ndarray,
         predictors: tuple[Variable, ...],
         centre: Any,
         used: Sequence[int],
     ) -> "MemorySample":
+        survey = wave.survey
         counts, weights, left_out = intake.cases(survey, target, y)
-        values = {i: survey.match(predictors[i]).values for i in used}
+        values, mismatches = wave.matched(predictors, used)
         return cls(
+            mismatches=mismatches,
             target=target,
             predictors=predictors,
             centre=centre,

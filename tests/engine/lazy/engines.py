@@ -21,7 +21,7 @@ def in_polars(frame):
 def plain_frame(seed, rows=400, target="binary", missing=0.1):
     """A simulated survey in the types that every engine has, with weights, counts and fold ids."""
     frame, random = random_frame(seed, rows, target, missing), np.random.default_rng([seed, 1])
-    return frame.astype(dict.fromkeys(["region", "owner", "rating"], "str")).assign(
+    return frame.astype(dict.fromkeys(["region", "owner", "rating"], object)).assign(
         y=frame.y.mask(random.random(rows) < missing / 2),
         w=np.where(random.random(rows) < 0.03, np.nan, random.lognormal(0, 0.4, rows)),
         times=random.integers(0, 4, rows),
@@ -50,7 +50,7 @@ def awkward_frame():
     random = np.random.default_rng(0)
     answers = ["", "'; drop table t; --", 'say "no"', "back\\slash", "${x}", "NULL", "很好", "?", "a", "A", None]
     names = ["a.b", 'x" from t; --', "it's", "`tick`", "*", "^a.*$", "问 题", "end", "c0", "x0", "value"]
-    frame = pd.DataFrame({name: pd.Series(random.choice(answers, 300), dtype="str") for name in names})
+    frame = pd.DataFrame({name: pd.Series(random.choice(answers, 300), dtype=object) for name in names})
     signal = sum(frame[name].isin(answers[::2]) for name in names[:6]) > 2
     return frame.assign(**{'y."`': np.where(signal, 'it\'s "so"', "no.`t`")})
 

@@ -214,7 +214,7 @@ def test_a_repeated_column_name_is_numbered():
 
 def test_more_columns_than_one_query_takes():
     frame = pd.DataFrame(np.random.default_rng(0).integers(0, 5, (200, 70))).add_prefix("q")
-    frame = frame.assign(q69=frame.q69.astype("str"), y=frame.q1 + frame.q69 > 4)
+    frame = frame.assign(q69=frame.q69.astype("string"), y=frame.q1 + frame.q69 > 4)
     lazy, _ = both(dtnb.cart, in_duckdb, frame, "y", prune=None, max_depth=2)
     assert lazy.model.arrays.used == [1, 69]
 

@@ -28,14 +28,14 @@ def test_a_tree_from_a_labelled_file_reads_codes_or_labels(lazily, form):
     survey = survey.declare("AGE", missing=[(60, 70)]).declare("GENDER", measure="nominal")
     tree = dtnb.cart(survey, "NEWSCHAN", prune=None, max_depth=5)
     frame = getattr(survey, form)
-    assert_scores_alike(tree, frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str")), lazily)
+    assert_scores_alike(tree, frame.astype(dict.fromkeys(frame.select_dtypes("category"), object)), lazily)
 
 
 @engines
 def test_numbers_held_as_text(lazily):
     frame = plain_frame(0)
     tree = dtnb.cart(frame, "y", ["age"], prune=None, max_depth=3)
-    assert_scores_alike(tree, frame.assign(age=frame.age.astype("str").fillna("Refused")), lazily)
+    assert_scores_alike(tree, frame.assign(age=frame.age.astype("string").fillna("Refused")), lazily)
 
 
 @engines
