@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dtnb.analysis.evaluation import GroupedPredictions
-from dtnb.analysis.rates import Z, estimate
-from dtnb.model import Model, Moments
-from dtnb.model.moments import WEIGHT_SQUARED, ratio
+from dtnb.analysis.rates import Focus, Z, estimate, sides
+from dtnb.model import Model, Moments, variance
+from dtnb.model.moments import ratio
 
 
 class Measure(NamedTuple):
@@ -21,40 +21,33 @@ class Measure(NamedTuple):
 
 def confusion(model: Model, grouped: GroupedPredictions) -> Moments:
     """For each actual class, its cases by the class that they were predicted to have."""
-    classes = len(grouped.source.target.levels)
-    by_prediction = np.zeros((classes, 3, classes))
-    np.add.at(by_prediction, model.priors_and_costs.decide(grouped.forecasts), grouped.cases.moments)
-    return Moments(by_prediction.transpose(2, 1, 0))
+    predicted = model.priors_and_costs.decide(grouped.forecasts)
+    return grouped.cases.pooled(predicted, len(grouped.source.target.levels)).transposed()
 
 
 def right_and_wrong(matrix: Moments) -> Moments:
     """For each actual class and then for all, the cases that were predicted rightly and wrongly."""
-    is_right = np.eye(len(matrix.moments))[:, None, :]
-    pairs = np.stack([(matrix.moments * cells).sum(axis=-1) for cells in (is_right, 1 - is_right)], axis=-1)
-    return Moments(np.concatenate([pairs, pairs.sum(axis=0, keepdims=True)]))
+    classes = np.arange(len(matrix.moments))
+    is_right = classes[:, None] == classes
+    twice = matrix.reclassed(np.stack([is_right, ~is_right], axis=-1))[np.tile(classes, 2)]
+    return twice.pooled(np.append(classes, np.full_like(classes, len(classes))), len(classes) + 1)
 
 
 def risk(model: Model, grouped: GroupedPredictions) -> Measure:
     """The mean cost of a prediction under the priors, or the mean squared error of a scale."""
-    priors_and_costs, whole = model.priors_and_costs, grouped.source.whole
-    mean, se = map(
-        float,
-        priors_and_costs.risk(priors_and_costs.losses(grouped.forecasts, grouped.cases, whole).sum(axis=0), whole),
-    )
-    if priors_and_costs.priors is not None:
-        se = _se_within_classes(model, grouped.under_priors(model))
+    priors_and_costs, grouped = model.priors_and_costs, grouped.under_priors(model)
+    cases, weight = grouped.cases, grouped.source.whole.weight
+    errors = priors_and_costs.errors(grouped.forecasts, cases)
+    mean = max(float(variance.total(cases, errors).sum() / weight), 0)
+    if priors_and_costs.priors is None:
+        residuals = variance.centred(cases, errors, np.array(mean))
+    else:  # priors fix each class's share, so only the errors within a class vary from sample to sample
+        residuals = errors - np.nan_to_num(ratio((cases.counts * errors).sum(axis=0), cases.counts.sum(axis=0)))
+    se = float(np.sqrt(variance.of_total(cases, residuals)) / weight)
     if model.target.is_scale or priors_and_costs.costs is not None:
         return Measure(mean, se, max(mean - Z * se, 0), mean + Z * se)
-    _, low, high = estimate(right_and_wrong(confusion(model, grouped.under_priors(model)))[-1], 1)
+    _, low, high = estimate(right_and_wrong(confusion(model, grouped))[-1], 1)
     return Measure(mean, se, float(low), float(high))
-
-
-def _se_within_classes(model: Model, grouped: GroupedPredictions) -> float:
-    """Priors fix each class's share, so only the costs within a class vary from sample to sample."""
-    matrix = confusion(model, grouped)
-    costs = model.priors_and_costs.cost_matrix(len(matrix.moments))
-    means = (np.nan_to_num(matrix.shares) * costs).sum(axis=1, keepdims=True)
-    return float(np.sqrt((matrix.moments[:, WEIGHT_SQUARED] * (costs - means) ** 2).sum()) / matrix.weight.sum())
 
 
 def risk_of_root(model: Model, grouped: GroupedPredictions) -> float:
@@ -62,12 +55,11 @@ def risk_of_root(model: Model, grouped: GroupedPredictions) -> float:
     return risk(model, GroupedPredictions(grouped.source, grouped.source.whole[None], model.forecasts[:1])).estimate
 
 
-def roc(grouped: GroupedPredictions, focus: int) -> tuple[dict[str, np.ndarray], Measure]:
-    """What calling a case the focus class from each forecast share upwards would find, and the area under that."""
-    thresholds, groups = grouped.ranked(lambda forecasts: forecasts[:, focus])
-    inside, outside = groups.moments[..., focus], np.delete(groups.moments, focus, axis=-1).sum(axis=-1)
-    sides = Moments(np.stack([inside, outside], axis=-1))
-    running = sides.counts.cumsum(axis=0)
+def roc(grouped: GroupedPredictions, focus: Focus) -> tuple[dict[str, np.ndarray], Measure]:
+    """What calling a case the focus from each forecast share upwards would find, and the area under that."""
+    thresholds, groups = grouped.ranked(focus.share)
+    pairs = sides(groups, focus)
+    running = pairs.counts.cumsum(axis=0)
     reached = ratio(running, running[-1])
     curve = {
         "threshold": thresholds,
@@ -77,16 +69,16 @@ def roc(grouped: GroupedPredictions, focus: int) -> tuple[dict[str, np.ndarray],
         "specificity": 1 - reached[:, 1],
         "precision": running[:, 0] / running.sum(axis=1),
     }
-    return curve, _area(sides, reached)
+    return curve, _area(pairs, reached)
 
 
-def _area(sides: Moments, reached: np.ndarray) -> Measure:
+def _area(pairs: Moments, reached: np.ndarray) -> Measure:
     """The chance that a case of the class outranks one outside it, with DeLong's variance, linearised for weights."""
-    totals = sides.counts.sum(axis=0)
-    shares = ratio(sides.counts, totals)
+    totals = pairs.counts.sum(axis=0)
+    shares = ratio(pairs.counts, totals)
     above = reached - shares / 2
     placements = np.stack([1 - above[:, 1], above[:, 0]], axis=1)
     area = float(shares[:, 0] @ placements[:, 0])
-    se = float(np.sqrt(ratio(sides.moments[:, WEIGHT_SQUARED] * (placements - area) ** 2, totals**2).sum()))
+    se = float(np.sqrt(variance.of_total(pairs, ratio(placements - area, totals))))
     low, high = np.clip([area - Z * se, area + Z * se], 0, 1).tolist()
     return Measure(area, se, low, high)

@@ -7,9 +7,7 @@ import numpy as np
 
 from dtnb.analysis import accuracy
 from dtnb.analysis.evaluation import Evaluation, GroupedPredictions, is_shaped_by_hand
-from dtnb.analysis.rates import estimate, focus_of
-from dtnb.engine.interface import Sample
-from dtnb.engine.memory.sample import CommonFolds, MemorySample
+from dtnb.analysis.rates import focus_of, rates
 from dtnb.errors import Error
 from dtnb.methods.fit import Fit
 from dtnb.model import Model
@@ -19,7 +17,7 @@ LEAST_FOLD = 20  # cases; with fewer, leaving a case out so lowers its class's s
 
 
 def evaluations_of(fits: Sequence[Fit], data: Any, folds: Any, seed: int) -> list[Evaluation]:
-    """A trial for each tree, all on the same cases."""
+    """An evaluation of each tree, all on the same cases."""
     if len(targets := {(fit.model.target.name, fit.model.target.is_scale) for fit in fits}) > 1:
         names = [f"{name} ({'a scale' if is_scale else 'classes'})" for name, is_scale in sorted(targets)]
         raise Error(f"These trees explain different targets: {', '.join(names)}. Compare trees of one target.")
@@ -33,16 +31,14 @@ def evaluations_of(fits: Sequence[Fit], data: Any, folds: Any, seed: int) -> lis
             raise Error("folds= and seed= are for cross-validation. Give either those or data=.")
         return [Evaluation(fit, data) for fit in fits]
     _check_repeatable(fits)
-    samples = [fit.method.sample for fit in fits]
-    for sample in samples[1:]:
-        _check_same_cases(samples[0], sample)
-    if len(in_memory := [sample for sample in samples if isinstance(sample, MemorySample)]) == len(samples):
-        by_predictors = {tuple(variable.name for variable in sample.predictors): sample for sample in in_memory}
-        folds = CommonFolds(folds, [by_predictors[names] for names in sorted(by_predictors)])
-    elif not isinstance(folds, str):
-        raise Error(
-            "compare cannot deal the rows of a lazy frame. Pass folds= a column of fold ids, or data= other rows."
-        )
+    first, *others = samples = [fit.method.sample for fit in fits]
+    for other in others:
+        if not first.has_same_cases(other):
+            raise Error(
+                f"These trees were grown on different rows, or in another order ({first.sums.n:,.0f} and "
+                f"{other.sums.n:,.0f} cases), so they have no folds in common. Grow them on one survey, or give data=."
+            )
+    folds = first.common_folds(folds, samples)
     return [Evaluation(fit, cv=True, folds=folds, seed=seed) for fit in fits]
 
 
@@ -55,45 +51,22 @@ def _check_repeatable(fits: Sequence[Fit]) -> None:
             )
 
 
-def _check_same_cases(one: Sample, other: Sample) -> None:
-    """Rows in a database are known only by their totals."""
-
-    def cases(sample: MemorySample) -> list[np.ndarray]:
-        kept = sample.counts > 0
-        return [sample.counts, sample.y[kept], *([] if sample.weights is None else [sample.weights[kept]])]
-
-    def totals(sample: Sample) -> list[float]:
-        sums = sample.sums
-        outcomes = [sums.mean, sums.variance] if sample.target.is_scale else sorted(sums.counts)
-        return list(map(float, [sums.n, sums.weight, *outcomes]))
-
-    if isinstance(one, MemorySample) and isinstance(other, MemorySample):
-        are_same = all(map(np.array_equal, cases(one), cases(other)))
-    else:
-        are_same = len(totals(one)) == len(totals(other)) and np.allclose(totals(one), totals(other), rtol=1e-9)
-    if not are_same:
-        raise Error(
-            f"These trees were grown on different rows, or in another order ({one.sums.n:,.0f} and "
-            f"{other.sums.n:,.0f} cases), so they have no folds in common. Grow them on one survey, or give data=."
-        )
-
-
-def have_same_stakes(models: Sequence[Model]) -> bool:
+def have_same_priors_and_costs(models: Sequence[Model]) -> bool:
     """Whether the trees have the same priors and costs, so that their risks measure the same thing."""
     priors_and_costs: list[Any] = [(model.priors_and_costs.priors, model.priors_and_costs.costs) for model in models]
     return all(all(map(np.array_equal, priors_and_costs[0], other)) for other in priors_and_costs[1:])
 
 
-def figures(evaluation: Evaluation, by_stakes: bool) -> dict[str, Any]:
-    """A tree's size and how well it predicts. Unless `by_stakes`, risk is the plain rate of error."""
+def statistics(evaluation: Evaluation, by_cost: bool) -> dict[str, Any]:
+    """A tree's size and how well it predicts. Unless `by_cost`, risk is the plain rate of error."""
     model, grouped = evaluation.fit.model, evaluation.by_forecast
     training = grouped if grouped.source.kind == "training" else evaluation.in_training
-    arrays, risk = model.arrays, _risk(model, grouped, by_stakes)
+    arrays, risk = model.arrays, _risk(model, grouped, by_cost)
     found = {
         "leaves": int(arrays.is_leaf.sum()),
         "depth": len(arrays.levels) - 1,
         "variables": len(np.unique(arrays.splits.variable[~arrays.is_leaf, 0])),
-        "training_risk": _risk(model, training, by_stakes).estimate if training else np.nan,
+        "training_risk": _risk(model, training, by_cost).estimate if training else np.nan,
         "risk": risk.estimate,
         "se": risk.se,
         "low": risk.low,
@@ -103,18 +76,18 @@ def figures(evaluation: Evaluation, by_stakes: bool) -> dict[str, Any]:
         return found | {"r_squared": float(1 - ratio(risk.estimate, grouped.source.whole.variance))}
     found["training_accuracy"] = 1 - _error(model, training).estimate if training else np.nan
     found["accuracy"] = 1 - _error(model, grouped).estimate
-    if len(model.target.levels) == 2 and grouped.source.whole.n >= LEAST_FOLD * grouped.source.folds:
-        found["auc"] = accuracy.roc(grouped, focus_of(model) or 0)[1].estimate
+    has_large_folds = grouped.source.whole.n >= LEAST_FOLD * grouped.source.folds
+    if len(model.target.levels) == 2 and has_large_folds and (focus := focus_of(model)) is not None:
+        found["auc"] = accuracy.roc(grouped, focus)[1].estimate
     return found
 
 
-def _risk(model: Model, grouped: GroupedPredictions, by_stakes: bool) -> accuracy.Measure:
-    return accuracy.risk(model, grouped) if by_stakes else _error(model, grouped)
+def _risk(model: Model, grouped: GroupedPredictions, by_cost: bool) -> accuracy.Measure:
+    return accuracy.risk(model, grouped) if by_cost else _error(model, grouped)
 
 
 def _error(model: Model, grouped: GroupedPredictions) -> accuracy.Measure:
     """The share of the cases that are predicted wrongly, whatever that costs."""
     outcomes = accuracy.right_and_wrong(accuracy.confusion(model, grouped))[-1]
-    rate, low, high = map(float, estimate(outcomes, 1))
-    se = np.sqrt(outcomes.moments[-1] @ outcomes.shares[::-1] ** 2) / outcomes.weight
-    return accuracy.Measure(rate, float(se), low, high)
+    rate, se, _, low, high = map(float, rates(outcomes, 1))
+    return accuracy.Measure(rate, se, low, high)

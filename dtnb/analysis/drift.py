@@ -2,15 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dtnb.analysis.rates import Estimate, Z, estimate
-from dtnb.engine.grower import recount
-from dtnb.engine.memory.sample import MemorySample
-from dtnb.model import Model, Moments
-from dtnb.model.routing import Arrivals
+from dtnb.analysis.expected import are_training_sums, training_sums
+from dtnb.analysis.rates import Estimate, Focus, Z, estimate, rates
+from dtnb.engine.samples import respondents, sample_for
+from dtnb.model import Model, Moments, Wave
 from dtnb.survey import Code, Survey, Variable
 
 LEVEL = 0.05
@@ -51,67 +51,83 @@ class Drift:
     """Each segment then and now."""
 
     frame: pd.DataFrame
-    """A row for each leaf with cases: `n`, then `share` and perhaps `rate`, each with its `_before`, `_change`,
-    `_low`, `_high`, `_p` and `_drifted`."""
-    overall: pd.Series | None
-    """The same figures for the rate of the whole wave, if it has the target."""
+    """A row for each segment with cases: `n`, then `share` and perhaps `rate`, each with its `_before`, `_change`,
+    `_low`, `_high`, `_p` and `_drifted`. A rate's change is from `rate_expected`, not from `rate_before`."""
+    focus: Focus | None
+    weights: tuple[str, ...]
+    """The wave's weight and frequency."""
+    overall: pd.Series | None = None
+    """The same columns for the rate of the whole wave, if it has the target."""
     among_answered: bool = False
     """Whether sizes count only the cases with a target, because the tree's own do."""
     new_classes: tuple[Code, ...] = ()
 
 
-def drift(model: Model, survey: Survey, arrived: Arrivals, focus: int | None) -> Drift:
-    """Compare a weighted wave with the training cases."""
-    before, outcomes = model.arrays.sums, _outcomes(model, survey)
+def drift(model: Model, data: Any, *rest: Any) -> Drift:
+    """Compare a wave with the training cases."""
+    focus = rest[-1]
+    survey = Wave.of(data).weighted_like(model.info).survey
+    weights = tuple(name for name in (survey.weight, survey.frequency) if name)
+    outcomes = sample_for(model, data).by_node(model.arrays) if _has_outcomes(model, survey) else None
+    is_training = outcomes is not None and are_training_sums(model, outcomes)
+    before = model.arrays.sums if is_training else training_sums(model)
     among_answered = outcomes is not None and "target" in model.info.left_out
-    sizes = _sizes(outcomes) if outcomes is not None and among_answered else _arrived_sizes(model, survey, arrived)
-    leaves = np.flatnonzero(model.arrays.is_leaf & (before.n + sizes[:, 0] > 0))
-    then, now = _shares(_sizes(before)[leaves]), _shares(sizes[leaves])
-    columns = {"segment": model.ids[leaves], "n": sizes[leaves, 0], **_compared("share", then, now)}
+    sizes = outcomes if outcomes is not None and among_answered else _sizes(model, data, survey)
+
+    def by_segment(nodes: Moments) -> Moments:
+        return nodes.pooled(model.segment_of, len(model.segments))
+
+    has_cases = by_segment(before).n + by_segment(sizes).n > 0
+    then, now = by_segment(before)[has_cases], by_segment(sizes)[has_cases]
+    columns = {"segment": model.segment_ids[has_cases], "n": now.n, **_compared("share", _shares(then), _shares(now))}
     if outcomes is None:
-        return Drift(pd.DataFrame(columns), None)
-
-    def rates(nodes: np.ndarray | slice) -> dict[str, np.ndarray]:
-        return _compared("rate", *(estimate(wave[nodes], focus, wave[0]) for wave in (before, outcomes)))
-
-    columns |= {"answered": outcomes.n[leaves]} | rates(leaves)
-    overall = pd.DataFrame(rates(slice(1))).iloc[0]
-    return Drift(pd.DataFrame(columns), overall, among_answered, tuple(survey.match(model.target).unseen))
+        return Drift(_tested(columns), focus, weights)
+    answered = by_segment(outcomes)[has_cases]
+    columns |= {"answered": answered.n} | _compared_rates(then, answered, focus)
+    overall = _tested(_compared_rates(before[:1], outcomes[:1], focus)).iloc[0]
+    return Drift(_tested(columns), focus, weights, overall, among_answered, tuple(survey.match(model.target).unseen))
 
 
-def _outcomes(model: Model, survey: Survey) -> Moments | None:
-    """The wave's totals in each node, if anyone in it has answered the target."""
-    if model.target.name not in survey:
-        return None
-    match = survey.match(model.target)
-    if not (match.unseen or (np.isfinite(match.values) if model.target.is_scale else match.values >= 0).any()):
-        return None
-    return recount(MemorySample.for_model(model, survey).root, model.arrays)
+def _has_outcomes(model: Model, survey: Survey) -> bool:
+    return model.target.name in survey and bool(pd.notna(survey.column(model.target.name).labelled()).any())
 
 
-def _sizes(sums: Moments) -> np.ndarray:
-    """[node, power]: the count, the weight and the squared weight."""
-    return sums.moments.sum(axis=-1) if sums.centre is None else sums.moments[..., 0]
+def _sizes(model: Model, data: Any, survey: Survey) -> Moments:
+    """The cases in each node, whether or not they have a target."""
+    if not len(survey):
+        return Moments(np.zeros((len(model.arrays), 3, 1)))
+    return respondents(model, data).by_node(model.arrays)
 
 
-def _arrived_sizes(model: Model, survey: Survey, arrived: Arrivals) -> np.ndarray:
-    """The leaves' sizes from every row that has a positive weight, whether or not it has a target."""
-    counts, weights = (np.ones(len(survey)) if c is None else np.where(c > 0, c, 0) for c in survey.weights())
-    cases, weights = (counts * (weights > 0))[arrived.row] * arrived.share, weights[arrived.row]
-    return np.stack([np.bincount(arrived.position, cases * weights**p, len(model.ids)) for p in range(3)], axis=1)
+def _shares(segments: Moments) -> Estimate:
+    """Being in each segment or not as two classes, so that a segment's share is a rate like any other."""
+    features = np.arange(segments.moments.shape[-1])
+    counts_cases = (features == 0) | (segments.centre is None)
+    inside, outside = (segments.reclassed(np.outer(counts_cases, side)) for side in np.eye(2))
+    return estimate(inside + (outside.total() - outside), 0)
 
 
-def _shares(sizes: np.ndarray) -> Estimate:
-    """Being in each leaf or not as two classes, so that a leaf's share is a rate like any other."""
-    return estimate(Moments(np.stack([sizes, np.maximum(sizes.sum(axis=0) - sizes, 0)], axis=-1).astype(float)), 0)
+def _compared_rates(before: Moments, after: Moments, focus: Focus | None) -> dict[str, np.ndarray]:
+    then = rates(before, focus, before.total())
+    columns = _compared("rate", Estimate(then.expected, then.low, then.high), estimate(after, focus, after.total()))
+    return columns | {"rate_before": then.observed, "rate_expected": then.expected}
 
 
 def _compared(name: str, before: Estimate, after: Estimate) -> dict[str, np.ndarray]:
     change = difference(before, after)
-    p = holm(_p_values(change, rounding=1e-12 * np.nanmax(np.abs(before.value))))
-    figures = {"_before": before.value, "": after.value, "_change": change.value, "_low": change.low}
-    figures |= {"_high": change.high, "_p": p, "_drifted": p < LEVEL}
-    return {name + suffix: figure for suffix, figure in figures.items()}
+    p = _p_values(change, rounding=1e-12 * np.nanmax(np.abs(before.value)))
+    columns = {"_before": before.value, "": after.value, "_change": change.value}
+    columns |= {"_low": change.low, "_high": change.high, "_p": p}
+    return {name + suffix: column for suffix, column in columns.items()}
+
+
+def _tested(columns: dict[str, np.ndarray]) -> pd.DataFrame:
+    """Sizes and rates are one family of tests, so that an unchanged wave seldom raises any alarm at all."""
+    frame, names = pd.DataFrame(columns), [name for name in ("share", "rate") if name in columns]
+    adjusted = holm(np.concatenate([columns[f"{name}_p"] for name in names]))
+    for name, p in zip(names, np.split(adjusted, len(names)), strict=True):
+        frame[f"{name}_p"], frame[f"{name}_drifted"] = p, p < LEVEL
+    return frame
 
 
 def difference(before: Estimate, after: Estimate) -> Estimate:

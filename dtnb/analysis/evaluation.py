@@ -8,17 +8,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from dtnb.analysis.expected import are_training_sums, expected_forecasts, training_sums, with_expected
 from dtnb.engine.interface import Sample
-from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import Error, check_choice, check_number
 from dtnb.methods.fit import Fit
-from dtnb.model import Model, Moments, Stop, predicting
+from dtnb.model import Model, Moments, Stop
 from dtnb.model.disclosure import withheld
-from dtnb.model.moments import POWERS
-from dtnb.model.routing import route
-from dtnb.model.tree_arrays import SHARED
 from dtnb.progress import progress
 from dtnb.survey import Variable
+from dtnb.survey.matching import Mismatch
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +30,8 @@ class Source:
     weight: str | Literal[False] | None
     left_out: Mapping[str, float] = field(default_factory=dict)
     folds: int = 0
+    mismatches: tuple[Mismatch, ...] = ()
+    """The answers in other data that the tree does not know."""
 
     @classmethod
     def training(cls, model: Model) -> "Source":
@@ -52,11 +52,10 @@ class GroupedPredictions:
 
     def under_priors(self, model: Model) -> Self:
         """The same cases, weighted so that each class has its prior share."""
-        if model.priors_and_costs.priors is None:
-            return self
-        factors = model.priors_and_costs.factors(self.source.whole) ** np.arange(3)[:, None]
-        source = replace(self.source, whole=Moments(self.source.whole.moments * factors))
-        return replace(self, source=source, cases=Moments(self.cases.moments * factors))
+        weighted, whole = model.priors_and_costs.weighted, self.source.whole
+        return replace(
+            self, source=replace(self.source, whole=weighted(whole, whole)), cases=weighted(self.cases, whole)
+        )
 
     def ranked(self, score: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, Moments]:
         """The distinct scores of the forecasts of groups with cases, from the highest down, and the cases with each.
@@ -71,8 +70,8 @@ class GroupedPredictions:
             scores = np.concatenate([leaves._percentiles(own, score) for leaves, own in parts])
         order = np.flatnonzero(self.cases.weight > 0)
         order = order[np.argsort(-scores[order], kind="stable")]
-        starts = np.flatnonzero(-np.diff(scores[order], prepend=np.inf) > 1e-13 * np.abs(scores).max())
-        return scores[order[starts]], Moments(np.add.reduceat(self.cases.moments[order], starts), self.cases.centre)
+        opens = -np.diff(scores[order], prepend=np.inf) > 1e-13 * np.abs(scores).max()
+        return scores[order[opens]], self.cases[order].pooled(opens.cumsum() - 1, opens.sum())
 
     def _percentiles(self, scores: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """The share of the cases that score lower, and half of those that score the same."""
@@ -102,7 +101,8 @@ class Evaluation:
             raise Error("folds= and seed= are for cross-validation. Add cv=True.")
 
     @cached_property
-    def _sample(self) -> Sample:
+    def sample(self) -> Sample:
+        """The cases, in the tree's terms."""
         return self.fit.sample(self.data)
 
     @cached_property
@@ -115,10 +115,13 @@ class Evaluation:
                 'Use by="decile", or grow the tree on a part of survey.holdout() and pass the other as data=.'
             )
         if self.data is None:
-            return GroupedPredictions(Source.training(model), model.arrays.sums, model.forecasts)
-        sample, sums, known = self._sample, self.fit.sums(self._sample), model.arrays.sums.moments
-        is_same = sums.moments.shape == known.shape and np.allclose(sums.moments, known, rtol=1e-9, atol=0)
+            return GroupedPredictions(Source.training(model), training_sums(model), model.forecasts)
+        sample, sums = self.sample, self.sample.by_node(model.arrays)
+        is_same = are_training_sums(model, sums)
         source = Source("training" if is_same else "test", sample.target, sums[0], sample.weight, sample.left_out)
+        source = replace(source, mismatches=sample.mismatches)
+        if is_same:
+            sums = replace(sums, expected=training_sums(model).expected)
         return GroupedPredictions(source, sums, model.forecasts)
 
     @cached_property
@@ -135,9 +138,12 @@ class Evaluation:
         model, nodes = self.fit.model, self.by_node
         if self.hidden.any():
             return _in_shown_leaves(model, nodes, self.hidden)
-        if _may_share(model, in_training=self.data is None):
-            return GroupedPredictions(nodes.source, *_blended(model, self._sample))
-        return GroupedPredictions(nodes.source, *_in_leaves(model, nodes.cases))
+        if not _may_share(model, in_training=self.data is None):
+            return GroupedPredictions(nodes.source, *_in_leaves(model, nodes.cases))
+        cases, forecasts = self.sample.by_forecast(model)
+        if nodes.cases.expected is not None:  # a shared case is expected to be the same blend of its leaves
+            cases = with_expected(cases, self.sample.by_forecast(replace(model, expected=expected_forecasts(model)))[1])
+        return GroupedPredictions(nodes.source, cases, forecasts)
 
     @cached_property
     def in_training(self) -> GroupedPredictions | None:
@@ -154,9 +160,8 @@ def is_shaped_by_hand(model: Model) -> bool:
 
 
 def _may_share(model: Model, in_training: bool) -> bool:
-    splits = model.arrays.splits
-    sharing = (splits.arity > 0) & (splits.default == SHARED)
-    return bool((sharing & splits.met_missing if in_training else sharing).any())
+    sharing = model.arrays.sharing
+    return bool((sharing & model.arrays.splits.met_missing if in_training else sharing).any())
 
 
 def _in_leaves(model: Model, nodes: Moments) -> tuple[Moments, np.ndarray]:
@@ -166,30 +171,8 @@ def _in_leaves(model: Model, nodes: Moments) -> tuple[Moments, np.ndarray]:
 def _in_shown_leaves(model: Model, nodes: GroupedPredictions, hidden: np.ndarray) -> GroupedPredictions:
     """Totals by prediction would give a hidden leaf away, once the other leaves were subtracted."""
     shown = model.arrays.is_leaf & ~hidden
-    whole = Moments(nodes.cases.moments[shown].sum(axis=0), nodes.cases.centre)
-    return GroupedPredictions(replace(nodes.source, whole=whole), nodes.cases[shown], nodes.forecasts[shown])
-
-
-def _blended(model: Model, sample: Sample) -> tuple[Moments, np.ndarray]:
-    """Rows that end in one leaf are grouped by it; a row that is shared among several is a group of its own."""
-    if not isinstance(sample, MemorySample):
-        raise Error("This tree shares cases among its branches, so it is judged row by row. Give the data in memory.")
-    arrived, rows = route(model.arrays, sample.cells), np.flatnonzero(sample.counts)
-    ends = np.bincount(arrived.row)
-    keys = np.where(ends[rows] > 1, ~rows, arrived.position[ends.cumsum()[rows] - 1])
-    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-    return _totals(sample, rows, group), predicting.forecasts(model, arrived, len(ends))[rows[first]]
-
-
-def _totals(sample: MemorySample, rows: np.ndarray, group: np.ndarray) -> Moments:
-    y, weights = sample.y[rows], np.ones(len(rows)) if sample.weights is None else sample.weights[rows]
-    planes = sample.counts[rows, None] * weights[:, None] ** np.arange(3)
-    moments = np.zeros((group.max() + 1, 3, POWERS if sample.target.is_scale else len(sample.target.levels)))
-    if sample.centre is None:
-        np.add.at(moments.swapaxes(1, 2), (group, y), planes)
-    else:
-        np.add.at(moments, group, planes[:, :, None] * (y - sample.centre)[:, None, None] ** np.arange(POWERS))
-    return Moments(moments, sample.centre)
+    cases = nodes.cases[shown]
+    return GroupedPredictions(replace(nodes.source, whole=cases.total()), cases, nodes.forecasts[shown])
 
 
 _validated: WeakKeyDictionary[Fit, dict[tuple[Any, int], GroupedPredictions]] = WeakKeyDictionary()
@@ -215,11 +198,10 @@ def _run_folds(fit: Fit, folds: Any, seed: int) -> GroupedPredictions:
     method, parts, trees = fit.method, [], []
     for rest, fold in progress(method.sample.folds(folds, seed), "Cross-validating"):
         model = method.on(rest).fit()
-        shares = _may_share(model, in_training=False)
-        parts.append(_blended(model, fold) if shares else _in_leaves(model, Fit(model).sums(fold)))
+        parts.append(fold.by_forecast(model))
         trees.append(
             (len(parts[-1][1]), GroupedPredictions(Source.training(model), *_in_leaves(model, model.arrays.sums)))
         )
     source = replace(Source.training(fit.model), kind="cv", folds=len(parts))
-    cases = Moments(np.concatenate([sums.moments for sums, _ in parts]), method.sample.centre)
+    cases = Moments.concatenate([sums for sums, _ in parts])
     return GroupedPredictions(source, cases, np.concatenate([forecasts for _, forecasts in parts]), tuple(trees))

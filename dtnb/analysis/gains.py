@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from dtnb.analysis.evaluation import GroupedPredictions
-from dtnb.analysis.rates import estimate, focus_of, is_small
+from dtnb.analysis.expected import training_sums
+from dtnb.analysis.rates import Focus, focus_of, is_small, rates
 from dtnb.errors import Error, check_choice, check_number
 from dtnb.model import Model, Moments
 from dtnb.model.moments import ratio
@@ -15,15 +16,15 @@ from dtnb.model.moments import ratio
 QUANTILES = {"quartile": 4, "quintile": 5, "decile": 10, "vingtile": 20, "percentile": 100}
 MOST_QUANTILES = 1000
 
-Figures = dict[str, np.ndarray]
+Columns = dict[str, np.ndarray]
 Amounts = Mapping[Any, float] | float | None
 
 
 @dataclass(frozen=True, eq=False)
 class Aim:
-    """What a gains table is after: a class or a high mean, and perhaps a profit."""
+    """What a gains table is after: some classes or a high mean, and perhaps a profit."""
 
-    focus: int | None
+    focus: Focus | None
     money: np.ndarray | None = None
     """[revenue or expense, class], per case. A last column is for classes that training lacked."""
     by_profit: bool = False
@@ -31,24 +32,23 @@ class Aim:
     @classmethod
     def of(cls, model: Model, focus: object = None, revenue: Amounts = None, expense: Amounts = None) -> "Aim":
         """A single `revenue` is earned by each case of the focus class; a single `expense` is paid for every case."""
-        position = focus_of(model, focus)
+        chosen = focus_of(model, focus)
         if revenue is None and expense is None:
-            return cls(position)
-        if position is None:
+            return cls(chosen)
+        if chosen is None:
             raise Error(f"revenue and expense go by class, but {model.target.name!r} is a scale. Leave them out.")
-        money = np.stack(
-            [_by_class(model, "revenue", revenue, position), _by_class(model, "expense", expense, slice(None))]
-        )
+        revenues = _by_class(model, "revenue", revenue, list(chosen.classes))
+        money = np.stack([revenues, _by_class(model, "expense", expense, slice(None))])
         profit = (money[0] - money[1])[:-1]
         if focus is not None or np.ptp(profit) == 0:
-            return cls(position, money)
-        return cls(int(profit.argmax()), money, by_profit=True)
+            return cls(chosen, money)
+        return cls(Focus.of(model.target, np.flatnonzero(profit == profit.max()).tolist()), money, by_profit=True)
 
     def scores(self, forecasts: np.ndarray) -> np.ndarray:
         """What groups with these forecasts are ranked by."""
         if self.by_profit and self.money is not None:
             return forecasts @ (self.money[0] - self.money[1])[:-1]
-        return forecasts if self.focus is None else forecasts[:, self.focus]
+        return forecasts if self.focus is None else self.focus.share(forecasts)
 
 
 def _by_class(model: Model, option: str, given: Amounts, where_single: Any) -> np.ndarray:
@@ -72,70 +72,77 @@ def quantiles_of(by: Any) -> int | None:
     return int(by)
 
 
-def best_leaves(model: Model, nodes: GroupedPredictions, aim: Aim) -> np.ndarray:
-    """The positions of the leaves that have cases, best first by their training figures; of equals, the larger."""
-    trained = model.arrays.sums.n
-    leaves = np.flatnonzero(model.arrays.is_leaf & (trained + nodes.cases.n > 0))
-    scores = aim.scores(model.forecasts[leaves])
+def best_segments(model: Model, nodes: GroupedPredictions, aim: Aim) -> np.ndarray:
+    """The places in `model.segments` of those with cases, best first by what training leads one to expect."""
+    trained, seen = (sums.pooled(model.segment_of, len(model.segments)) for sums in (training_sums(model), nodes.cases))
+    expected = model.priors_and_costs.weighted(trained, model.root.sums).as_expected()
+    scores = aim.scores(expected.mean if model.target.is_scale else expected.shares)
+    scores = np.where(trained.n > 0, scores, aim.scores(model.forecasts[[leaves[0] for leaves in model.segments]]))
     ranks = (scores / (abs(scores).max() or 1)).round(12)  # so that rounding error cannot part equals
-    return leaves[np.lexsort([model.ids[leaves], -trained[leaves].round(6), -ranks])]
+    order = np.lexsort([model.segment_ids, -trained.n.round(6), -ranks])
+    return order[(trained.n + seen.n)[order] > 0]
 
 
-def of_leaves(nodes: GroupedPredictions, leaves: np.ndarray, pooled: np.ndarray, aim: Aim) -> Figures:
-    """The gains of these leaves, each alone and with those before it. The `pooled` ones make one last group."""
-    groups = nodes.cases[leaves]
-    if len(pooled):
-        groups = Moments(np.vstack([groups.moments, nodes.cases.moments[pooled].sum(0, keepdims=True)]), groups.centre)
-    return _with_cumulative(groups, Moments(groups.moments.cumsum(axis=0), groups.centre), nodes.source.whole, aim)
+def of_rows(nodes: GroupedPredictions, row_of: np.ndarray, aim: Aim) -> Columns:
+    """The gains of rows, each alone and with those before it. `row_of` has each leaf's row, and -1 for other nodes."""
+    groups = nodes.cases.pooled(row_of, row_of.max() + 1)
+    return _with_cumulative(groups, groups.cumulative(), nodes.source.whole, aim)
 
 
-def of_quantiles(grouped: GroupedPredictions, parts: int, aim: Aim) -> Figures:
-    """The gains of equal parts of the cases, from the best forecasts down."""
+def of_quantiles(grouped: GroupedPredictions, parts: int, aim: Aim) -> Columns:
+    """The gains of equal parts of the cases, from the best forecasts down.
+
+    Nothing orders the cases within a group, so where a boundary cuts one, each case counts in part on each side.
+    """
     _, groups = grouped.ranked(aim.scores)
-    edges = np.linspace(0, groups.weight.sum(), parts + 1)
-    alone, so_far = _between(groups, edges[:-1], edges[1:]), _between(groups, np.zeros(parts), edges[1:])
+    ends = groups.weight.cumsum()
+    starts, bounds = ends - groups.weight, np.linspace(0, ends[-1], parts + 1)[1:]
+    points = np.union1d(np.append(ends, 0), bounds)
+    lengths, middles = np.diff(points), (points[1:] + points[:-1]) / 2
+    lengths[lengths < 1e-12 * ends[-1]] = 0
+    group, part = np.searchsorted(ends[:-1], middles), np.searchsorted(bounds[:-1], middles)
+    alone = groups[group].part(lengths / groups.weight[group]).pooled(part, parts)
+    last = np.searchsorted(ends[:-1], bounds)
+    before = groups.cumulative()[last - 1].part(np.where(last > 0, 1.0, 0.0))
+    so_far = before + groups[last].part((bounds - starts[last]) / groups.weight[last])
     return _with_cumulative(alone, so_far, grouped.source.whole, aim)
 
 
-def _between(groups: Moments, lows: np.ndarray, highs: np.ndarray) -> Moments:
-    """The cases between pairs of points on the groups' running weight.
-
-    Nothing orders the cases within a group, so where a point cuts one, each of its cases counts for that part.
-    """
-    ends, before = groups.weight.cumsum(), groups.moments.cumsum(axis=0) - groups.moments
-    first, last = (np.searchsorted(ends[:-1], points) for points in (lows, highs))
-
-    def part(group: np.ndarray) -> np.ndarray:
-        overlap = np.minimum(ends[group], highs) - np.maximum(ends[group] - groups.weight[group], lows)
-        share = np.where(overlap > 1e-12 * ends[-1], overlap / groups.weight[group], 0)
-        return groups.moments[group] * share[:, None, None] ** np.array([[1], [1], [2]])
-
-    beyond_first = part(last) + (before[last] - before[np.minimum(first + 1, last)])
-    return Moments(part(first) + beyond_first * (last > first)[:, None, None], groups.centre)
+def _with_cumulative(alone: Moments, so_far: Moments, whole: Moments, aim: Aim) -> Columns:
+    running = _columns(so_far, whole, aim)
+    return _columns(alone, whole, aim) | {f"cumulative_{name}": values for name, values in running.items()}
 
 
-def _with_cumulative(alone: Moments, so_far: Moments, whole: Moments, aim: Aim) -> Figures:
-    running = figures(so_far, whole, aim)
-    return figures(alone, whole, aim) | {f"cumulative_{name}": values for name, values in running.items()}
-
-
-def figures(groups: Moments, whole: Moments, aim: Aim) -> Figures:
-    """The size and the yield of each group. For a scale target, `gain` and `lift` need means that are not negative."""
-    (value, low, high), share = estimate(groups, aim.focus, whole), groups.weight / whole.weight
-    found = {"n": groups.n, "weighted_n": groups.weight, "effective_n": groups.effective_n, "share": share}
+def _columns(groups: Moments, whole: Moments, aim: Aim) -> Columns:
+    """The size of each group, what was observed in it, and what to expect of it."""
+    found = {"n": groups.n, "weighted_n": groups.weight, "effective_n": groups.effective_n}
+    found["share"] = groups.weight / whole.weight
+    observed, se, expected, low, high = rates(groups, aim.focus, whole)
     if aim.focus is None:
-        lift = ratio(value, np.nan if (value < 0).any() else whole.mean)
-        found |= {"mean": value, "sd": np.sqrt(groups.variance)}
-        gain = np.where(share > 0, lift * share, np.nan if np.isnan(lift).all() else 0)
+        found |= {"mean": observed, "sd": np.sqrt(groups.variance)}
     else:
-        lift, hits = ratio(value, whole.shares[aim.focus]), groups.counts[:, aim.focus]
-        found |= {"hits": hits, "rate": value}
-        gain = ratio(hits, whole.counts[aim.focus])
-    found |= {"low": low, "high": high, "gain": gain, "lift": lift, "small_base": is_small(groups) & (groups.n > 0)}
+        found |= {"hits": aim.focus.share(groups.counts), "rate": observed}
+    found |= {"se": se, "expected": expected, "low": low, "high": high} | _yields(groups.as_expected(), whole, aim)
+    found |= {f"observed_{name}": values for name, values in _yields(groups, whole, aim).items()}
+    return found | {"small_base": is_small(groups) & (groups.n > 0)}
+
+
+def _yields(groups: Moments, whole: Moments, aim: Aim) -> Columns:
+    """Gain, lift and profit. For a scale target, the first two need means that are not negative."""
+    if aim.focus is None:
+        share, lift = (
+            groups.weight / whole.weight,
+            ratio(groups.mean, np.nan if (groups.mean < 0).any() else whole.mean),
+        )
+        return {"gain": np.where(share > 0, lift * share, np.nan if np.isnan(lift).all() else 0), "lift": lift}
+    found = {
+        "gain": ratio(aim.focus.share(groups.counts), aim.focus.share(whole.counts)),
+        "lift": ratio(aim.focus.share(groups.shares), aim.focus.share(whole.shares)),
+    }
     return found if aim.money is None else found | _profits(groups, aim.money)
 
 
-def _profits(groups: Moments, money: np.ndarray) -> Figures:
+def _profits(groups: Moments, money: np.ndarray) -> Columns:
     classes = np.minimum(np.arange(groups.counts.shape[-1]), money.shape[1] - 1)
     revenue, expense = money[:, classes] @ groups.counts.T
     profit = revenue - expense

@@ -1,54 +1,97 @@
 """A group's rate or mean, with its 95% interval."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from dtnb.errors import Error
-from dtnb.model import Model, Moments
+from dtnb.model import Model, Moments, variance
 from dtnb.model.moments import WEIGHT_SQUARED, ratio
+from dtnb.survey import Variable
+from dtnb.survey.infer.focus import default_focus
 
 Z = 1.959963984540054
 SMALL_BASE = 30  # effective cases, below which a figure is flagged
-AFFIRMATIVE = ("yes", "y", "true", "1", "1.0", "是", "有", "sí", "si", "oui", "ja")
+DOUBT = 0.4  # of the gap between an observed and an expected figure, the part that counts as one more standard error
+
+
+class Focus(int):
+    """The classes that a table or picture is about, counted as one."""
+
+    classes: tuple[int, ...]
+    """Their positions among the target's levels."""
+    label: str
+
+    @classmethod
+    def of(cls, target: Variable, classes: Iterable[int]) -> "Focus":
+        """These classes, named by their answers."""
+        positions = tuple(sorted(set(classes)))
+        focus = cls(positions[0])
+        focus.classes, focus.label = positions, " / ".join(str(target.answers[i]) for i in positions)
+        return focus
+
+    def __bool__(self) -> bool:
+        return True
+
+    def share(self, shares: np.ndarray) -> np.ndarray:
+        """The sum over these classes of `shares[..., class]`, or of counts."""
+        return shares[..., list(self.classes)].sum(axis=-1)
 
 
 class Estimate(NamedTuple):
-    """A figure for each group and the ends of its interval; NaN for an empty group."""
+    """An observed figure for each group and the ends of its interval; NaN for an empty group."""
 
     value: np.ndarray
     low: np.ndarray
     high: np.ndarray
 
 
-def focus_of(model: Model, focus: object = None) -> int | None:
-    """The position of the class that a table or picture is about; None for a scale target.
+class Rates(NamedTuple):
+    """Each group's rate or mean in the sample, and what to expect of it in the population."""
 
-    Unless one is named: the "yes"; or the rarer of two; or the top of an ordinal; or the most common.
-    """
-    target = model.target
-    if focus is not None and not np.isscalar(focus):
-        raise Error(f"The focus is one class of {target.name!r}, not a {type(focus).__name__}. Data goes in data=.")
+    observed: np.ndarray
+    se: np.ndarray
+    """Of `observed`, with no allowance for the search that chose the group."""
+    expected: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+def focus_of(model: Model, focus: object = None) -> Focus | None:
+    """The answer, or list of answers, that a table or picture is about; None for a scale target."""
+    target, is_list = model.target, isinstance(focus, list | tuple | set | frozenset)
+    if isinstance(focus, Focus):
+        return focus
+    if focus is not None and not is_list and not np.isscalar(focus):
+        raise Error(
+            f"The focus is an answer of {target.name!r} or a list of them, not a {type(focus).__name__}. "
+            "Data goes in data=."
+        )
     if target.is_scale:
         if focus is not None:
             raise Error(f"{target.name!r} is a scale, so it has no class {focus!r}. Leave the focus out.")
         return None
-    if focus is not None:
-        return target.position(focus)
-    answers, shares = [str(answer).casefold() for answer in target.answers], model.root.sums.shares
-    if yes := [i for i, answer in enumerate(answers) if answer in AFFIRMATIVE[: None if len(answers) <= 2 else 3]]:
-        return yes[0]
-    if len(answers) == 2:
-        return int(shares[1] <= shares[0])
-    return len(answers) - 1 if target.measure == "ordinal" else int(shares.argmax())
+    if focus is None:
+        return Focus.of(target, [default_focus(target, model.root.sums.shares)])
+    answers = list(focus) if isinstance(focus, list | tuple | set | frozenset) else [focus]
+    if not answers:
+        raise Error(f"The focus names no answer. Give one or more of {list(target.answers)[:10]}.")
+    return Focus.of(target, map(target.position, answers))
 
 
-def estimate(groups: Moments, focus: int | None, whole: Moments | None = None) -> Estimate:
-    """The share of the focus class in each group, or the mean of a scale target.
+def rates(groups: Moments, focus: Focus | int | None, whole: Moments | None = None) -> Rates:
+    """The share of the focus in each group, or the mean of a scale target. A plain number is one class's position.
 
     `whole` is the sample that the groups are from. It tells what a case would weigh of a class that a group lacks.
     """
-    return _mean(groups) if focus is None else _rate(_sides(groups, focus), whole and _sides(whole, focus))
+    return _means(groups) if focus is None else _shares(sides(groups, focus), whole and sides(whole, focus))
+
+
+def estimate(groups: Moments, focus: Focus | int | None, whole: Moments | None = None) -> Estimate:
+    """The observed figure with its own interval, which is right for groups that no search chose."""
+    found = rates(Moments(groups.moments, groups.centre, groups.design), focus, whole)
+    return Estimate(found.observed, found.low, found.high)
 
 
 def is_small(groups: Moments) -> np.ndarray:
@@ -56,43 +99,62 @@ def is_small(groups: Moments) -> np.ndarray:
     return ~(groups.effective_n >= SMALL_BASE - 1e-6)
 
 
-def _sides(groups: Moments, focus: int) -> Moments:
-    """The cases in the focus class, and all the others."""
-    moments = groups.moments
-    return Moments(np.stack([moments[..., focus], np.delete(moments, focus, axis=-1).sum(axis=-1)], axis=-1))
+def sides(groups: Moments, focus: Focus | int) -> Moments:
+    """The cases as two classes: those in focus, and all the others."""
+    inside = np.isin(np.arange(groups.moments.shape[-1]), focus.classes if isinstance(focus, Focus) else focus)
+    return groups.reclassed(np.stack([inside, ~inside], axis=-1))
 
 
-def _implied_n(sides: Moments, whole: Moments | None) -> np.ndarray:
-    """The number of unweighted cases that would give a rate the variance that linearisation finds.
+def _shares(pairs: Moments, whole: Moments | None) -> Rates:
+    """Wilson's interval, with Student's quantile under a design."""
+    observed, expected = pairs.shares[..., 0], pairs.as_expected().shares[..., 0]
+    spread = variance.of_mean(pairs, np.array([1.0, 0.0]))
+    n, z = _implied_n(pairs, spread, whole), Z if pairs.design is None else _quantile(pairs)
+    n = n / _inflation(observed - expected, expected * (1 - expected) / n)
+    middle = (expected + z**2 / (2 * n)) / (1 + z**2 / n)
+    half = z * np.sqrt(expected * (1 - expected) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
+    low, high = np.clip(middle - half, 0, expected), np.clip(middle + half, expected, 1)
+    return Rates(observed, np.sqrt(spread), expected, low, high)
 
-    A few cases that happen to weigh little make that too hopeful. So as the rarer side falls from SMALL_BASE
-    effective cases to none, an n above Kish's is drawn back to it.
+
+def _implied_n(pairs: Moments, spread: np.ndarray, whole: Moments | None) -> np.ndarray:
+    """The number of unweighted cases that would give a rate the variance `spread`.
+
+    A few cases that happen to weigh little make that too hopeful. So, without a design, as the rarer side falls
+    from SMALL_BASE effective cases to none, an n above Kish's is drawn back to it.
     """
-    shares, squares, kish = sides.shares, sides.moments[..., WEIGHT_SQUARED, :], sides.effective_n
-    n = ratio(sides.counts.prod(axis=-1), (squares * shares[..., ::-1] ** 2).sum(axis=-1))
-    doubt = np.clip(1 - ratio(sides.counts**2, squares).min(axis=-1) / SMALL_BASE, 0, 1)
-    if_pure = kish
+    shares, kish = pairs.shares, pairs.effective_n
+    n, if_pure = ratio(shares.prod(axis=-1), spread), kish
+    if pairs.design is None:
+        rarer = ratio(pairs.counts**2, pairs.moments[..., WEIGHT_SQUARED, :]).min(axis=-1)
+        n = n * np.minimum(1, ratio(kish, n)) ** np.clip(1 - rarer / SMALL_BASE, 0, 1)
+    else:  # within one cluster, nothing shows how much a rate varies
+        n = np.where((pairs.design.df < 1) | np.isnan(n), np.fmin(n, kish), n)
     if whole is not None:
         typical = ratio(whole.moments[WEIGHT_SQUARED], whole.counts)
-        if_pure = kish * np.fmin(1, sides.weight / kish / np.where(shares[..., 0] == 0, typical[0], typical[1]))
-    return np.where(sides.is_pure, if_pure, n * np.minimum(1, ratio(kish, n)) ** doubt)
+        if_pure = kish * np.fmin(1, pairs.weight / kish / np.where(shares[..., 0] == 0, typical[0], typical[1]))
+    return np.where(pairs.is_pure, if_pure, n)
 
 
-def _rate(sides: Moments, whole: Moments | None) -> Estimate:
-    """Wilson's interval."""
-    rate, n = sides.shares[..., 0], _implied_n(sides, whole)
-    middle = (rate + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    half = Z * np.sqrt(rate * (1 - rate) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
-    return Estimate(rate, np.clip(middle - half, 0, rate), np.clip(middle + half, rate, 1))
+def _means(groups: Moments) -> Rates:
+    """Student's interval."""
+    observed, expected = groups.mean, groups.as_expected().mean
+    spread = np.where(groups.is_pure, 0, variance.of_mean(groups))
+    if groups.design is None:
+        spread = spread * (1 + ratio(1, np.where(groups.effective_n > 1 + 1e-6, groups.effective_n - 1, 0)))
+    else:
+        spread = np.where(groups.design.df < 1, np.fmax(spread, variance.of_mean(variance.independent(groups))), spread)
+    half = _quantile(groups) * np.sqrt(spread * _inflation(observed - expected, spread))
+    return Rates(observed, np.sqrt(spread), expected, expected - half, expected + half)
 
 
-def _mean(groups: Moments) -> Estimate:
-    """Student's interval, on the linearised variance of the weighted mean."""
+def _quantile(groups: Moments) -> np.ndarray:
     from scipy.special import stdtrit
 
-    mean, (ones, first, second) = groups.mean, np.moveaxis(groups.moments[..., WEIGHT_SQUARED, :3], -1, 0)
-    offset, freedom = mean - (groups.centre or 0.0), groups.effective_n - 1
-    freedom = np.where(freedom > 1e-6, freedom, np.nan)
-    variance = ratio(np.maximum(second - 2 * offset * first + offset**2 * ones, 0), groups.weight**2)
-    half = stdtrit(freedom, 0.975) * np.sqrt(variance * (freedom + 1) / freedom)
-    return Estimate(mean, mean - half, mean + half)
+    freedom = variance.degrees_of_freedom(groups)
+    return stdtrit(np.where(freedom > 1e-6, freedom, np.nan), 0.975)
+
+
+def _inflation(correction: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """The factor on a figure's variance that allows for its correction being a guess."""
+    return 1 + np.nan_to_num(ratio((DOUBT * correction) ** 2, spread))

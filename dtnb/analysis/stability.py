@@ -4,19 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from dtnb.engine.interface import Sample
-from dtnb.engine.memory.sample import MemorySample
 from dtnb.errors import check_number
 from dtnb.methods.fit import Fit
 from dtnb.methods.pruning import weakest_link
 from dtnb.model import Model, Node, Pruning, Split, Stop, TreeArrays
-from dtnb.model.predicting import leaf_positions
-from dtnb.model.routing import route
 from dtnb.progress import progress
 
 SAME_SEGMENT = 0.75  # of the cases in either of two segments, the part that must be in both
@@ -79,14 +75,14 @@ def regrow(fit: Fit, times: int, seed: int) -> Regrowth:
     """Grow the method's tree on so many samples. Edits by hand are not repeated."""
     check_number("times", times, 2, whole=True)
     check_number("seed", seed, whole=True)
-    model, sample = fit.model, cast(MemorySample, fit.method.sample)
+    model, sample = fit.model, fit.method.sample
     samples, grow = sample.bootstraps(int(times), int(seed)), _grower(fit)
-    own, wanted = _leaves(model.arrays, sample), [node.position for node in _segments(model)]
+    wanted = [node.position for node in _segments(model)]
     notes = []
     for drawn in progress(samples, "Regrowing", int(times)):
         tree = grow(drawn)
         root = -1 if tree.is_leaf[0] else tree.splits.variable[0, 0]
-        overlaps = _overlaps(own, len(model.arrays), tree, sample)[wanted]
+        overlaps = _overlaps(model.arrays, tree, sample)[wanted]
         notes.append((tree.is_leaf.sum(), root, _used(tree, len(model.predictors)), _cuts(tree, model), overlaps))
     leaves, roots, used, cuts, overlaps = zip(*notes, strict=True)
     return Regrowth(model, np.array(leaves), np.array(roots), np.array(used), list(cuts), np.array(overlaps))
@@ -132,20 +128,15 @@ def _cuts(tree: TreeArrays, model: Model) -> dict[int, set[float]]:
     return {predictor: found for predictor, found in cuts.items() if found}
 
 
-def _leaves(tree: TreeArrays, sample: MemorySample) -> np.ndarray:
-    return leaf_positions(route(tree, sample.cells), len(sample.counts))
-
-
-def _overlaps(own: np.ndarray, nodes: int, tree: TreeArrays, sample: MemorySample) -> np.ndarray:
-    """For each of our `nodes` that is some row's `own` leaf, its best Jaccard index with a node of `tree`.
+def _overlaps(own: TreeArrays, tree: TreeArrays, sample: Sample) -> np.ndarray:
+    """For each leaf of our `own` tree, by position, its best Jaccard index with a node of `tree`.
 
     Only the pairs that share cases are kept. They climb the tree a level at a time, merging as they meet.
     """
-    theirs, shared, best = _leaves(tree, sample), sample.counts.astype(float), np.zeros(nodes)
-    sizes = np.bincount(own, shared, nodes)
-    pairs, where = np.unique(theirs * nodes + own, return_inverse=True)
-    shared = np.bincount(where, shared)
-    for level in tree.levels[:0:-1] or tree.levels[: nodes == 1]:  # a root is no segment, unless both are bare
+    (ours, theirs, shared), nodes = sample.overlap(own, tree), len(own)
+    pairs, sizes, best = theirs * nodes + ours, np.bincount(ours, shared, nodes), np.zeros(nodes)
+    has_splits = len(tree) > 1 or nodes > 1  # a root is no segment, unless both trees are bare
+    for level in tree.levels[:0:-1] if has_splits else tree.levels:
         position, ours = np.divmod(pairs, nodes)
         here = (position >= level.start) & (shared > 0)
         their_sizes = np.bincount(position, shared)[position]

@@ -16,6 +16,7 @@ def chaid(
     target: str,
     predictors: Sequence[str] | None = None,
     *,
+    exclude: str | Sequence[str] | None = None,
     exhaustive: bool = False,
     max_depth: int | None = 3,
     min_parent: float | None = None,
@@ -38,6 +39,7 @@ def chaid(
         data: a Survey, a data frame or a path.
         target: the variable to explain. Classes are tested by chi-square, ignoring any order; a scale by F.
         predictors: by default, all that the codebook does not set aside.
+        exclude: names or `*` patterns to take out of the default predictors.
         exhaustive: merge right down to two groups, and keep the most significant stage.
         max_depth: the root has depth 0; None is no limit.
         min_parent, min_child: the fewest cases in a node that is split, and in a child; below 1, a share.

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from dtnb.errors import Error, check_choice, check_number
-from dtnb.model.moments import WEIGHT, WEIGHT_SQUARED, Moments, ratio
+from dtnb.model import variance
+from dtnb.model.moments import Moments, ratio
 from dtnb.survey import Variable
 
 Priors = Mapping[Any, float] | Literal["equal"] | None
@@ -66,36 +67,31 @@ class PriorsAndCosts:
         expected = np.maximum(1 - shares, 0) if self.costs is None else shares @ self.costs  # a blend can round past 1
         return np.argmax(expected <= expected.min(axis=-1, keepdims=True) * (1 + 1e-9), axis=-1)
 
-    def losses(self, forecasts: np.ndarray, cases: Moments, whole: Moments, loss: Loss = "cost") -> np.ndarray:
-        """For each group of `cases` given its forecast, the sums of w x e, w² x e and w² x e².
+    def errors(self, forecasts: np.ndarray, cases: Moments, loss: Loss = "cost") -> np.ndarray:
+        """For each group of `cases` given its forecast, the error of a case, as `variance` takes values."""
+        if cases.centre is not None:  # (y - forecast)², expanded in the powers of y - centre
+            return [1, 2, 1] * (cases.centre - forecasts)[..., None] ** np.array([2, 1, 0])
+        classes = cases.moments.shape[-1]
+        if loss == "cost":
+            return self.cost_matrix(classes).T[self.decide(forecasts)]
+        shares = np.pad(forecasts, [(0, 0), (0, classes - forecasts.shape[-1])])
+        return 1 - 2 * shares + (shares**2).sum(axis=-1, keepdims=True)
 
-        Here w is a case's weight under the priors, and e its error. `whole` is the sample that they are from.
+    def weighted(self, cases: Moments, whole: Moments) -> Moments:
+        """The cases under the weights that give each class its prior share of `whole`."""
+        return cases if self.priors is None else cases.reweighted(self.factors(whole))
+
+    def losses(self, forecasts: np.ndarray, cases: Moments, whole: Moments, loss: Loss = "cost") -> np.ndarray:
+        """For each group of `cases` given its forecast, the `variance.terms` of its errors under the priors.
+
+        `whole` is the sample that the groups are from.
         """
-        weighted, squared = cases.moments[..., WEIGHT, :], cases.moments[..., WEIGHT_SQUARED, :]
-        if cases.centre is not None:  # e = (y - m)² and e² = (y - m)⁴, expanded in the powers of y
-            m = (cases.centre - forecasts)[..., None]
-            error = [1, 2, 1, 0, 0] * m ** np.array([2, 1, 0, 0, 0])
-            error_squared = [1, 4, 6, 4, 1] * m ** np.array([4, 3, 2, 1, 0])
-        else:
-            factors = self.factors(whole)
-            weighted, squared = weighted * factors, squared * factors**2
-            if loss == "cost":
-                error = self.cost_matrix(len(factors)).T[self.decide(forecasts)]
-            else:
-                shares = np.pad(forecasts, [(0, 0), (0, len(factors) - forecasts.shape[-1])])
-                error = 1 - 2 * shares + (shares**2).sum(axis=-1, keepdims=True)
-            error_squared = error**2
-        terms = np.stack([weighted * error, squared * error, squared * error_squared], axis=-2)
-        return np.maximum(terms.sum(axis=-1), 0)
+        return np.maximum(variance.terms(self.weighted(cases, whole), self.errors(forecasts, cases, loss)), 0)
 
     def risk(self, losses: np.ndarray, whole: Moments) -> tuple[np.ndarray, np.ndarray]:
-        """The mean error and its linearised standard error, from `losses` added up over all of `whole`."""
-        totals = whole.moments[..., 0]
-        if whole.centre is None:
-            totals = (whole.moments * self.factors(whole) ** np.arange(3)[:, None]).sum(axis=-1)
-        mean = losses[..., 0] / totals[WEIGHT]
-        spread = losses[..., 2] - 2 * mean * losses[..., 1] + mean**2 * totals[WEIGHT_SQUARED]
-        return mean, np.sqrt(np.maximum(spread, 0)) / totals[WEIGHT]
+        """The mean error and its standard error, from `losses` added up over all of `whole`."""
+        mean, spread = variance.from_terms(losses, self.weighted(whole, whole))
+        return mean, np.sqrt(spread)
 
 
 def _priors(target: Variable, priors: Any) -> np.ndarray:

@@ -26,10 +26,10 @@ if TYPE_CHECKING:
 def comparison_table(evaluations: Sequence[Evaluation], names: Sequence[str] | None, say: Words) -> Table:
     """A row for each tree, in the order given, with the least risk marked."""
     models = [evaluation.fit.model for evaluation in evaluations]
-    by_stakes = comparison.have_same_stakes(models)
+    by_cost = comparison.have_same_priors_and_costs(models)
     frame = pd.DataFrame(
         [
-            comparison.figures(evaluation, by_stakes)
+            comparison.statistics(evaluation, by_cost)
             for evaluation in progress(evaluations, "Comparing", len(evaluations))
         ]
     )
@@ -41,13 +41,15 @@ def comparison_table(evaluations: Sequence[Evaluation], names: Sequence[str] | N
         TableColumn("leaves", say("Leaves"), COUNT),
         TableColumn("depth", say("Depth"), COUNT),
         TableColumn("variables", say("Predictors used"), COUNT),
-        *[TableColumn("training_risk", say("Risk"), shown, say("Training"))] * (source.kind != "training"),
+        TableColumn("training_risk", say("Risk"), shown, say("Training")),
         TableColumn("risk", say("Risk"), shown, judged),
         TableColumn("se", say("Standard error"), shown, judged),
         TableColumn("accuracy", say("Correct"), PERCENT, judged),
         TableColumn("auc", "AUC", decimals(3), judged),
         TableColumn("r_squared", "R²", decimals(3), judged),
     ]
+    if source.kind == "training":
+        columns = [column for column in columns if column.key != "training_risk"]
     unlike = say("The trees differ in priors or costs, so risk here is the share of cases predicted wrongly.")
     return Table(
         say("Comparison: {subject}", subject=model.target.title),
@@ -55,7 +57,7 @@ def comparison_table(evaluations: Sequence[Evaluation], names: Sequence[str] | N
         frame,
         [column for column in columns if column.key in frame],
         notes=[
-            risk_note(model, "cost", say) if by_stakes else unlike,
+            risk_note(model, "cost", say) if by_cost else unlike,
             say("All the trees are judged on the same cases. A gap of less than a standard error is weak evidence."),
             *parts.data_notes(model, source, say),
         ],

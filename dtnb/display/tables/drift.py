@@ -1,18 +1,20 @@
 """The audit of a scored wave: answers that the tree has no branch for, and drift."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
 from dtnb.analysis.drift import Drift
+from dtnb.analysis.rates import Focus
 from dtnb.display import phrases
 from dtnb.display.tables.columns import COUNT, ID, P_VALUE, PERCENT, Format, TableColumn, fitted
 from dtnb.display.tables.table import Table
 from dtnb.model import Model
-from dtnb.survey import Survey
+from dtnb.text import formats
 from dtnb.text.words import Words
 
-POINTS = Format(lambda change: f"{100 * change:+z.1f}", "+0.0%;-0.0%;0.0%")
+POINTS = Format(lambda change: formats.fixed(100 * change, 1), "+0.0%;-0.0%;0.0%")
 
 
 def answers_table(model: Model, answers: pd.DataFrame, rows: int, say: Words) -> Table:
@@ -41,51 +43,62 @@ def answers_table(model: Model, answers: pd.DataFrame, rows: int, say: Words) ->
     )
 
 
-def drift_table(model: Model, survey: Survey, drift: Drift, focus: int | None, say: Words) -> Table:
+def drift_table(model: Model, *rest: Any) -> Table:
     """Each segment's size and rate in training and now."""
-    who = {leaf.id: leaf.name or phrases.rule(leaf, say, 4) for leaf in model.leaves}
+    drift, say = next(item for item in rest if isinstance(item, Drift)), rest[-1]
+    who = {
+        node: model.names.get(node) or phrases.rule(model.nodes[leaves[0]], say, 4)
+        for node, leaves in zip(model.segment_ids.tolist(), model.segments, strict=True)
+    }
     frame = drift.frame.assign(who=drift.frame.segment.map(who))
     columns = [
         TableColumn("segment", say("Segment"), ID),
         TableColumn("who", say("Who is in it")),
         TableColumn("n", "n", COUNT),
+        *_change_columns(frame, "share", say("Share of the sample"), PERCENT, say),
     ]
-    columns += _change_columns("share", say("Share of the sample"), PERCENT, POINTS, say)
     if drift.overall is not None:
-        shown = _rate_format(frame, focus)
-        signed = POINTS if focus is not None else Format(lambda x: "+" * (x > 0) + shown.write(x), shown.excel)
-        columns += _change_columns("rate", _rate_title(model, focus, say), shown, signed, say)
+        title = _rate_title(model, drift.focus, say)
+        columns += _change_columns(frame, "rate", title, _rate_format(frame, drift.focus), say)
     drifted = frame.filter(like="_drifted").any(axis=1)
     return Table(
         say("Drift since the tree was grown"),
         _verdict(drift, say),
         frame,
         columns,
-        notes=list(_notes(model, survey, drift, focus, say)),
+        notes=list(_notes(model, drift, say)),
         highlighted=frame.index[drifted].tolist(),
         base="n",
         lang=say.lang,
     )
 
 
-def _change_columns(key: str, title: str, shown: Format, signed: Format, say: Words) -> list[TableColumn]:
-    return [
+def _change_columns(frame: pd.DataFrame, key: str, title: str, shown: Format, say: Words) -> list[TableColumn]:
+    plain = POINTS if shown is PERCENT else shown
+    signed = Format(lambda change: f"+{plain.write(change)}" if change > 0 else plain.write(change), plain.excel)
+    columns = [
         TableColumn(f"{key}_before", say("Then"), shown, title),
         TableColumn(key, say("Now"), shown, title),
         TableColumn(f"{key}_change", say("Shift"), signed, title, flag=f"{key}_drifted"),
-        TableColumn(f"{key}_low", say("95% low"), signed, title),
-        TableColumn(f"{key}_high", say("95% high"), signed, title),
+        TableColumn(f"{key}_low", say("95% interval"), signed, title, until=f"{key}_high"),
     ]
+    if key == "rate" and _is_corrected(frame):
+        columns.insert(1, TableColumn("rate_expected", say("Expected"), shown, title))
+    return columns
 
 
-def _rate_format(frame: pd.DataFrame, focus: int | None) -> Format:
+def _is_corrected(frame: pd.DataFrame) -> bool:
+    return not frame.rate_expected.equals(frame.rate_before)
+
+
+def _rate_format(frame: pd.DataFrame, focus: Focus | None) -> Format:
     return fitted(frame[["rate_before", "rate"]], 3) if focus is None else PERCENT
 
 
-def _rate_title(model: Model, focus: int | None, say: Words) -> str:
+def _rate_title(model: Model, focus: Focus | None, say: Words) -> str:
     if focus is None:
         return say("Average of {target}", target=model.target.title)
-    return say("Share with {answer}", answer=model.target.answers[focus])
+    return say("Share with {answer}", answer=focus.label)
 
 
 def _verdict(drift: Drift, say: Words) -> str:
@@ -96,7 +109,8 @@ def _verdict(drift: Drift, say: Words) -> str:
     return say("Segments that changed in size: {sizes} of {of}; in outcome: {rates}.", sizes=sizes, of=of, rates=rates)
 
 
-def _notes(model: Model, survey: Survey, drift: Drift, focus: int | None, say: Words) -> Iterator[str]:
+def _notes(model: Model, drift: Drift, say: Words) -> Iterator[str]:
+    focus = drift.focus
     if (overall := drift.overall) is None:
         yield say("This data has no answers to {target}, so only sizes are compared.", target=model.target.name)
     else:
@@ -109,8 +123,8 @@ def _notes(model: Model, survey: Survey, drift: Drift, focus: int | None, say: W
             p=P_VALUE.write(overall.rate_p) if pd.notna(overall.rate_p) else phrases.BLANK,
         )
     yield say("* More than chance explains: p < 0.05 with Holm's adjustment. Percentages shift by points.")
-    if overall is not None:
-        yield say("A tree is fitted to its training data, so expect its extreme segments to move towards the average.")
+    if overall is not None and _is_corrected(drift.frame):
+        yield say("The training cases chose the segments and flatter them, so the shift is from what was expected.")
     if drift.among_answered:
         yield say("As in training, only cases that answered {target} are counted.", target=model.target.name)
     elif n := model.info.left_out.get("target"):
@@ -118,8 +132,7 @@ def _notes(model: Model, survey: Survey, drift: Drift, focus: int | None, say: W
     if drift.new_classes:
         answers = phrases.listing(list(map(str, drift.new_classes)), say, 5)
         yield say("Outcomes that training never saw, which count in each rate's base: {answers}.", answers=answers)
-    if weights := [name for name in (survey.weight, survey.frequency) if name]:
-        yield say("This data is weighted by {names}.", names=phrases.listing(weights, say))
-    for name, applied in ((model.info.weight, survey.weight), (model.info.frequency, survey.frequency)):
-        if name and not applied:
-            yield say("The tree was weighted by {name} and this data is not, which can look like drift.", name=name)
+    if drift.weights:
+        yield say("This data is weighted by {names}.", names=phrases.listing(list(drift.weights), say))
+    elif name := model.info.weight or model.info.frequency:
+        yield say("The tree was weighted by {name} and this data is not, which can look like drift.", name=name)

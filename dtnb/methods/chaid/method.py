@@ -16,11 +16,21 @@ from dtnb.methods.chaid.binning import bin_edges
 from dtnb.methods.chaid.merging import MergeRules
 from dtnb.methods.chaid.search import search_block
 from dtnb.methods.chaid.significance import LIKELIHOOD, PEARSON, F, significance
+from dtnb.methods.description import Description, Options, Statistic
 from dtnb.methods.method import SLACK, Method
 from dtnb.model import Moments, Stop, TreeArrays
+from dtnb.text.words import Words
 
 INTERVALS, MOST_INTERVALS = 10, 64
 TESTS = {"pearson": PEARSON, "likelihood": LIKELIHOOD}
+KASS = (
+    "Kass, G. V. (1980). An exploratory technique for investigating large quantities of categorical data. "
+    "Applied Statistics, 29(2), 119–127."
+)
+BIGGS = (
+    "Biggs, D., de Ville, B., & Suen, E. (1991). A method of choosing multiway partitions for classification and "
+    "decision trees. Journal of Applied Statistics, 18(1), 49–62."
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,8 +38,7 @@ class Chaid(Method):
     """The options are those of `dtnb.chaid`."""
 
     name: ClassVar[str] = "chaid"
-    figures: ClassVar[tuple[str, ...]] = ("statistic", "df", "df2", "log_p")
-    """Chi-square, or F with its `df2`; and the natural log of the adjusted p-value."""
+    grows_in_database: ClassVar[bool] = True
     takes_scale_target: ClassVar[bool] = True
 
     max_depth: int | None = 3
@@ -56,6 +65,32 @@ class Chaid(Method):
             raise Error("Exhaustive CHAID merges down to two groups and never resplits. Leave resplit out.")
         if self.sample.target.is_scale and self.statistic != "pearson":
             raise Error(f"{self.sample.target.name!r} is a scale, split by the F test. Leave statistic out.")
+
+    @classmethod
+    def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
+        is_exhaustive = options.get("exhaustive")
+        return Description(
+            say("Exhaustive CHAID") if is_exhaustive else "CHAID",
+            (
+                Statistic("statistic", "F" if is_scale else say("Chi-square")),
+                Statistic("df", say("df"), "count"),
+                Statistic("df2", say("df2"), "count"),
+                Statistic("log_p", say("Adjusted p") if options.get("bonferroni") else "p", "log_p", ranks=True),
+            ),
+            summary=say("CHAID: significant splits, with like answers merged"),
+            growing=say(
+                "answers that do not differ significantly are merged, and the most significant question splits each "
+                "group"
+            ),
+            citation="Biggs, de Ville & Suen, 1991" if is_exhaustive else "Kass, 1980",
+            reference=BIGGS if is_exhaustive else KASS,
+            idle_options=("prune", "statistic") if is_scale else ("prune",),
+            advice={
+                Stop.NOT_SIGNIFICANT: say(
+                    "No predictor is significant here. Raise {option} to go on.", option="alpha_split"
+                )
+            },
+        )
 
     def _check_intervals(self) -> None:
         if not isinstance(self.intervals, Mapping):
@@ -98,7 +133,11 @@ class Chaid(Method):
         return 1e-9 + 1e-11 * nodes.n
 
     def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
-        found, edges, rules = Candidates.blank(self._slots, len(nodes.n), len(self.figures)), self._edges, self._rules
+        found, edges, rules = (
+            Candidates.blank(self._slots, len(nodes.n), len(self.statistics)),
+            self._edges,
+            self._rules,
+        )
         frontier.scan(lambda histograms: search_block(histograms, edges, rules, found), planes=3, powers=3)
         return found
 

@@ -72,7 +72,7 @@ def test_priors(by_hand):
 
 def test_a_scale_target_has_means():
     frame = pd.DataFrame({"x": list("AABB"), "y": [1.5, 2.5, 5.0, 7.0]})
-    tree = dtnb.cart(frame, "y", "x", grow=False).split(0, "x")
+    tree = dtnb.cart(frame, "y", "x", grow=False).split(0, "x", groups=[["A"], ["B"]])
     assert_allclose(tree.gains().frame[["mean", "sd", "gain", "lift"]], [[6, 1, 0.75, 1.5], [2, 0.5, 0.25, 0.5]])
     below_zero = dtnb.cart(frame.assign(y=frame.y - 3), "y", "x", grow=False).split(0, "x").gains()
     assert below_zero.frame[["gain", "lift"]].isna().all(axis=None)
