@@ -17,6 +17,7 @@ from dtnb.model.moments import Moments
 from dtnb.model.tree_arrays import Splits, TreeArrays
 from dtnb.survey import Survey, Variable
 from dtnb.survey.matching import Mismatch
+from dtnb.survey.notes import Note
 
 if TYPE_CHECKING:
     from dtnb.engine.memory.sample import MemorySample
@@ -82,6 +83,8 @@ class Sample(ABC):
     """Either is False if the user turned the survey's own off."""
     left_out: Mapping[str, float] = field(default_factory=dict)
     unapplied_weights: tuple[str, ...] = ()
+    notices: tuple[Note, ...] = ()
+    """What was left out or mended that could change the result."""
     reduced: tuple[str, ...] = ()
     """Scales that a database had to bin."""
     whole: tuple[str, ...] = ()

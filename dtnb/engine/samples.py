@@ -16,9 +16,10 @@ def training_sample(
     weight: Any = None,
     frequency: Any = None,
     folds: Any = None,
+    exclude: Any = None,
 ) -> Sample:
     """The cases to grow a tree on. The classes are the answers that occur."""
-    return _kind_for(data).of(data, target, predictors, weight, frequency, folds)
+    return _kind_for(data).of(data, target, predictors, weight, frequency, folds, exclude)
 
 
 def sample_for(model: Model, data: Any, used: Sequence[int] | None = None) -> Sample:

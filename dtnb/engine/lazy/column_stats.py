@@ -12,8 +12,8 @@ from dtnb.engine.lazy.table import LazyTable, batches, by_type, fetch, stacked
 from dtnb.errors import Error
 from dtnb.survey import Survey, Variable
 from dtnb.survey.column import Column
-from dtnb.survey.infer.screening import FREE_TEXT
 from dtnb.survey.limits import MOST_LEVELS
+from dtnb.survey.notes import SetAside
 
 MOST_VALUES = 2_000  # of a scale that is tallied exactly
 GLANCE = 100_000  # rows that show most ids for what they are, before the engine is asked to count them all
@@ -87,7 +87,7 @@ class ColumnStats:
             is_run = binning.is_run(cells) and cells["n"].sum() == self._rows
             return Column(name, cells["low"].iloc[0] + np.arange(rows) if is_run else binning.quantiles(cells, rows))
         if name not in self.counts:
-            reason = FREE_TEXT if self.table.is_readable(name) else "neither numbers nor text"
+            reason = SetAside.FREE_TEXT if self.table.is_readable(name) else SetAside.UNREADABLE
             return Column(name, np.empty(0, object), Variable(name, "nominal", set_aside=reason))
         counts = self.counts[name]
         times = np.append(counts.to_numpy(np.int64), self._rows - counts.sum())

@@ -24,6 +24,7 @@ from dtnb.model import Model, Moments, TreeArrays, Wave
 from dtnb.model.cells import MISSING, Cells
 from dtnb.survey import Survey, Variable
 from dtnb.survey.infer import screening
+from dtnb.survey.notes import SetAside
 
 MOST_FOLDS = 100
 
@@ -45,29 +46,36 @@ class LazySample(Sample):
 
     @classmethod
     def of(
-        cls, data: Any, target: str, predictors: Any, weight: Any = None, frequency: Any = None, folds: Any = None
+        cls,
+        data: Any,
+        target: str,
+        predictors: Any,
+        weight: Any = None,
+        frequency: Any = None,
+        folds: Any = None,
+        exclude: Any = None,
     ) -> "LazySample":
         """The cases to grow a tree on. Measures, levels and default predictors are those found in memory."""
         table = LazyTable(data)
         if predictors is not None:
             predictors = [predictors] if isinstance(predictors, str) else list(predictors)
         stats = ColumnStats(table, _needed(table, target, predictors, weight, frequency))
-        survey = stats.miniature().weighted(weight, frequency).as_target(target)
+        survey = stats.miniature().weighted(weight, frequency)
         survey.weights()  # refuses a fractional frequency
-        variables = intake.predictors_of(survey, target, predictors, folds)
-        outcome = LazyColumn.of(stats, survey[target])
+        survey, outcome, variables, notices = intake.prepared(survey, target, predictors, exclude, folds, False)
         rough = {i: stats.histograms[v.name] for i, v in enumerate(variables) if v.name in stats.histograms}
         sample = cls(
-            target=survey[target],
+            target=outcome,
             predictors=variables,
-            centre=_centre(survey.values(target)) if survey[target].is_scale else None,
+            centre=_centre(survey.values(outcome.name)) if outcome.is_scale else None,
             weight=False if weight is False else survey.weight,
             frequency=False if frequency is False else survey.frequency,
             unapplied_weights=tuple(survey.unapplied_weights()),
+            notices=notices,
             reduced=tuple(variables[i].name for i in rough),
             whole=tuple(v.name for v in variables if v.name in stats.counts and _holds_bytes(survey, v)),
             table=table,
-            outcome=outcome,
+            outcome=LazyColumn.of(stats, outcome),
             fields={i: LazyColumn.of(stats, variable) for i, variable in enumerate(variables)},
             rough={i: binning.edges(cells) for i, cells in rough.items()},
         )
@@ -238,7 +246,7 @@ def _needed(table: LazyTable, target: str, predictors: Sequence[str] | None, *we
     return [
         name
         for name in table.names
-        if predictors is None or name in named or screening.suggested_by(name) == screening.WEIGHT
+        if predictors is None or name in named or screening.suggested_by(name) == SetAside.WEIGHT
     ]
 
 

@@ -50,13 +50,14 @@ class MemorySample(Sample):
         weight: Any = None,
         frequency: Any = None,
         folds: Any = None,
+        exclude: Any = None,
     ) -> "MemorySample":
         """The cases to grow a tree on. The classes are the answers that occur."""
-        survey = as_survey(data, weight=weight, frequency=frequency).as_target(target)
-        variables = intake.predictors_of(survey, target, predictors, folds)
-        y = intake.numbers(survey[target], survey.values(target))
-        counts, weights, left_out = intake.cases(survey, survey[target], y)
-        outcome, y = intake.observed(survey[target], y, counts)
+        survey = as_survey(data, weight=weight, frequency=frequency)
+        survey, outcome, variables, notices = intake.prepared(survey, target, predictors, exclude, folds)
+        y = intake.numbers(outcome, survey.values(outcome.name))
+        counts, weights, left_out = intake.cases(survey, outcome, y)
+        outcome, y = intake.observed(outcome, y, counts)
         values = {i: survey.values(variable.name) for i, variable in enumerate(variables)}
         cells = Cells.of(variables, values, len(survey)).by_rows()
         return cls(
@@ -67,6 +68,7 @@ class MemorySample(Sample):
             frequency=False if frequency is False else survey.frequency,
             left_out=left_out,
             unapplied_weights=tuple(survey.unapplied_weights()),
+            notices=notices,
             whole=tuple(variable.name for variable in compress(variables, cells.is_scale & (cells.place >= 0))),
             survey=survey,
             encoding=Encoding(cells, variables),
@@ -219,7 +221,7 @@ class MemorySample(Sample):
         rows = rows[np.lexsort([key[rows] for key in (counts, *self._row_keys([self]))])]
         return replace(
             self,
-            survey=self.survey._take(rows),
+            survey=self.survey.take(rows),
             encoding=Encoding(self.cells.take(rows), self.predictors),
             y=self.y[rows],
             counts=counts[rows],

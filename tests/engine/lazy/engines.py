@@ -50,7 +50,7 @@ def awkward_frame():
     random = np.random.default_rng(0)
     answers = ["", "'; drop table t; --", 'say "no"', "back\\slash", "${x}", "NULL", "很好", "?", "a", "A", None]
     names = ["a.b", 'x" from t; --', "it's", "`tick`", "*", "^a.*$", "问 题", "end", "c0", "x0", "value"]
-    frame = pd.DataFrame({name: pd.Series(random.choice(answers, 300), dtype=object) for name in names})
+    frame = pd.DataFrame({name: random.choice(answers, 300) for name in names})
     signal = sum(frame[name].isin(answers[::2]) for name in names[:6]) > 2
     return frame.assign(**{'y."`': np.where(signal, 'it\'s "so"', "no.`t`")})
 

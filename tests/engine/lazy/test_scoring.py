@@ -17,7 +17,8 @@ engines = pytest.mark.parametrize("lazily", [in_duckdb, in_polars])
 @pytest.mark.parametrize(("target", "missing"), [("classes", "answer"), ("scale", "surrogate")])
 def test_new_rows_with_unseen_and_missing_answers(lazily, target, missing):
     tree = dtnb.cart(plain_frame(0, target=target), "y", PREDICTORS, prune=None, max_depth=5, missing=missing)
-    frame = plain_frame(1, missing=0.3).replace({"region": {"West": "Abroad", "North": "NORTH "}})
+    frame = plain_frame(1, missing=0.3).replace({"region": {"North": "NORTH "}})
+    frame.loc[::15, "region"] = "Abroad"
     assert_scores_alike(tree.collapse(3).split(3, "age", at=[30, 50]), frame, lazily)
 
 
@@ -68,7 +69,7 @@ def test_refusals():
         tree.apply(in_duckdb(frame.assign(Node=1)))
     with pytest.raises(dtnb.Error, match="no column 'age'"):
         tree.predict(in_duckdb(frame.drop(columns="age")))
-    with pytest.raises(dtnb.Error, match="holds the text 'old'"):
+    with pytest.raises(dtnb.Error, match=r"does not fit the tree.*'old'"):
         tree.predict(in_duckdb(frame.assign(age=np.where(frame.age > 50, "old", "30"))))
     with pytest.raises(dtnb.Error, match="is a scale"):
         dtnb.cart(frame, "age", prune=None).predict_proba(in_duckdb(frame))
