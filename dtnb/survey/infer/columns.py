@@ -8,8 +8,9 @@ import numpy as np
 from dtnb.survey.column import Column
 from dtnb.survey.declaring import declared, marked_missing, unmarked_non_answers, with_levels
 from dtnb.survey.infer import screening
-from dtnb.survey.infer.ordering import ABOVE, scale_order
-from dtnb.survey.infer.wording import fold, gist, is_no_number, is_non_answer
+from dtnb.survey.infer.amounts import has_open_top
+from dtnb.survey.infer.ordering import scale_order
+from dtnb.survey.infer.wording import gist, is_no_number, is_non_answer
 from dtnb.survey.notes import Evidence, Remark, SetAside
 from dtnb.survey.variable import Code, Measure, natural
 
@@ -95,7 +96,7 @@ def _of_numbers_called_nominal(
         return "nominal", None, []
     if codes[0] in worded:
         return "ordinal", Evidence.LABELLED_ENDS, []
-    is_count = len(worded) == 1 and ABOVE.search(fold(labels[codes[-1]]))
+    is_count = len(worded) == 1 and has_open_top(gist(labels[codes[-1]]))
     return ("ordinal", Evidence.OPEN_TOP, []) if is_count else ("nominal", None, [])
 
 

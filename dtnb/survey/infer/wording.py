@@ -1,27 +1,14 @@
-"""What the words of an answer mean, in English and Chinese."""
+"""What the words of an answer mean."""
 
 import re
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
+from dtnb.survey.infer import lexicon
 from dtnb.survey.notes import listed as listed
 from dtnb.survey.variable import Code, natural
 
-NON_ANSWER = re.compile(
-    r"(i )?(do ?n[o']?t|did ?n[o']?t) (know|recall|remember|recogni[sz]e|apply|answer)|dk|dk ?(na|ref|rf)|ref"
-    r"|refus(ed|al|e)( to (answer|say))?"
-    r"|(not|in) ?applicable|does ?n[o']?t apply|n ?a|nap|iap|no (answer|response|opinion|data)"
-    r"|not (sure|asked( .*)?|answered|stated|ascertained|reported|available|in universe)|unsure|unknown"
-    r"|missing( data| value)?|(never|not|have ?n[o']?t) heard( of| enough)?|skip(ped)?( on web)?|web blank|blank"
-    r"|(can ?not|can'?t|hard to|difficult to|unable to) (say|choose|tell|remember|rate|judge|answer)"
-    r"|(i('d| would)? )?(prefer|rather) not (to )?(say|answer|disclose|respond)|declined?( to (answer|state|say))?"
-    r"|我?(不知道|不清楚|不确定|不记得)|说不清楚?|说不好|不好说|很?难说|记不清|拒绝?回?答|拒绝|不适用|未回?答|无回答"
-    r"|没有?回答|不回答|不愿意?(回答|透露)|不方?便(回答|透露)|无法(回答|选择|判断)|缺失值?|跳过|未填写?|不详|未知"
-    r"|不適用|拒絕回?答|不確定|保密|不想回答"
-    r"|keine angabe|weiss nicht|verweigert|ne sai[st] pas|nsp|sans réponse|no sabe|no contesta"
-)
-UNDECIDED = re.compile(r"not sure|unsure|no opinion|hard to say|不确定|不確定|说不清|说不好|不好说|难说")
 ASIDE = re.compile(r"\(.*?\)|\[.*?\]|\bvol\b\.?|do not read")
 NUMBERING = re.compile(r"^\(?(-?\d{1,3}|[a-z])(\s*[)、=]|[.:](?!\d)|\s+-\s+(?!\d))\s*(?=[^\W_]|[$<>])")
 FORMULA = re.compile(r"'*\s*([-+](?![\d.]*$)|[=@].)", re.DOTALL)
@@ -40,8 +27,21 @@ def spelling(text: str) -> str:
 
 
 def gist(text: str) -> str:
-    """Folded text without the numbering in front, as in "3. Agree"."""
-    return NUMBERING.sub("", fold(text))
+    """Folded text without accents, or the numbering in front, as in "3. Agree"."""
+    words = NUMBERING.sub("", fold(text))
+    if words.isascii():
+        return words
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", words)))
+
+
+def says(text: str, *kinds: str) -> bool:
+    """Whether the text, apart from any asides, is one of these kinds of the word lists' patterns.
+
+    >>> says("Oui (VOL.)", "yes"), says("Nothing else.", "nothing"), says("Yesterday", "yes")
+    (True, True, False)
+    """
+    said = gist(text)
+    return bool(lexicon.pattern(*kinds).fullmatch((ASIDE.sub("", said).strip() or said).strip(" ()[].-:!。")))
 
 
 @lru_cache(maxsize=4096)
@@ -55,8 +55,8 @@ def is_non_answer(text: str) -> bool:
     if said.endswith("(na)"):
         return True
     said = ASIDE.sub("", said).strip() or said.strip("()[]")
-    parts = [part.strip(" .-:。") for part in re.split(r"[/,;、或]| or | - ", said)]
-    return all(NON_ANSWER.fullmatch(part) for part in parts)
+    parts = [part.strip(" .-:。") for part in re.split(r"[/,;、・或]| or | - ", said)]
+    return all(map(lexicon.pattern("dont_know", "not_asked").fullmatch, parts))
 
 
 def non_answers(texts: Mapping[Code, str]) -> list[Code]:
@@ -64,9 +64,8 @@ def non_answers(texts: Mapping[Code, str]) -> list[Code]:
     suspects = [code for code, text in texts.items() if is_non_answer(text)]
     valid = [code for code in texts if code not in suspects and not isinstance(code, str)] if suspects else []
     middle = (min(valid) + max(valid)) / 2 if valid else None
-    return sorted(
-        (code for code in suspects if not (code == middle and UNDECIDED.match(gist(texts[code])))), key=natural
-    )
+    midpoints = [code for code in suspects if code == middle and lexicon.pattern("undecided").match(gist(texts[code]))]
+    return sorted(set(suspects).difference(midpoints), key=natural)
 
 
 def is_no_number(text: str) -> bool:
