@@ -55,6 +55,11 @@ class Candidates(NamedTuple):
             default=np.full(shape, LARGEST, np.int32),
         )
 
+    @property
+    def extra_steps(self) -> int:
+        """For telling a small job from a large one: a search may compare every pair of a predictor's answers."""
+        return 20 * int((np.diff(self.slots.offset) ** 2).sum())
+
     def best(self, tolerance: np.ndarray | float) -> np.ndarray:
         """Each node's top predictor; the earliest, of those within `tolerance` of the top score."""
         return (self.score >= (self.score.max(axis=1) - tolerance)[:, None]).argmax(axis=1)
