@@ -66,6 +66,20 @@ class Splits(NamedTuple):
         """The rows of all the parts, each field padded to the widest."""
         return cls(*map(_stack_padded, zip(*parts, strict=True), _BLANKS))
 
+    @classmethod
+    def from_padded(cls, branch: np.ndarray, **fields: np.ndarray) -> "Splits":
+        """Splits whose branches are given by [node, test, slot], padded with UNPLACED."""
+        return cls(branch=branch, **fields)
+
+    def branches(self, row: int, test: int = 0) -> np.ndarray:
+        """The child that one test gives each level or interval. Some UNPLACED may follow."""
+        return self.branch[row, test]
+
+    def are_stored_alike(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """For pairs of rows, whether they route by the same numbers. Equal splits may yet be stored differently."""
+        fields = (self.arity, self.variable, self.cuts, self.branch, self.default)
+        return np.all([(part[rows] == part[others]).reshape(len(rows), -1).all(axis=1) for part in fields], axis=0)
+
     def take(self, rows: Any) -> "Splits":
         """A copy of the rows at these positions."""
         return Splits(*(field.take(rows, axis=0) for field in self))
