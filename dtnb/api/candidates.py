@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from dtnb.display.tables.textbook import Criteria, criteria_table
-from dtnb.engine.memory.sample import MemorySample
+from dtnb.engine.samples import training_sample
 from dtnb.errors import Error, spellchecked
 from dtnb.survey import as_survey
 
@@ -15,6 +15,7 @@ def candidates(
     target: str,
     predictors: Sequence[str] | None = None,
     *,
+    exclude: str | Sequence[str] | None = None,
     mean: Literal["weighted", "plain"] = "weighted",
     weight: str | bool | None = None,
     frequency: str | bool | None = None,
@@ -26,6 +27,7 @@ def candidates(
     splits of one predictor. For what a tree weighed at one of its nodes, see `tree.candidates(node)`.
 
     Args:
+        exclude: names or `*` patterns to take out of the default predictors.
         mean: the average by which R-C4.5 pools branches for the modified gain, as in `dtnb.rc45`.
         weight, frequency: a survey weight, and a count of identical cases. They override the survey's.
 
@@ -36,7 +38,7 @@ def candidates(
     1        z   0.0   0.5
     """
     survey = as_survey(data).as_target(target, needs_classes=True)
-    sample = MemorySample.of(survey, target, predictors, weight, frequency)
+    sample = training_sample(survey, target, predictors, weight, frequency, exclude=exclude)
     if sample.target.is_scale:
         raise Error(
             f"Entropy and Gini impurity need classes, but {target!r} is a scale. "

@@ -16,6 +16,7 @@ def cart(
     target: str,
     predictors: Sequence[str] | None = None,
     *,
+    exclude: str | Sequence[str] | None = None,
     criterion: Literal["gini", "entropy", "twoing", "ordered"] = "gini",
     max_depth: int | None = None,
     min_parent: float | None = None,
@@ -41,6 +42,7 @@ def cart(
         data: a Survey, a data frame or a path.
         target: the variable to explain. A scale is split by least squares.
         predictors: by default, all that the codebook does not set aside.
+        exclude: names or `*` patterns to take out of the default predictors.
         criterion: the measure of a split. "ordered" is twoing that groups only adjacent classes.
         max_depth: the root has depth 0.
         min_parent, min_child: the fewest cases in a node that is split, and in a child; below 1, a share.

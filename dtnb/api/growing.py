@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any
 
-from dtnb.engine.interface import Sample
 from dtnb.engine.lazy import is_lazy
-from dtnb.engine.memory.sample import MemorySample
+from dtnb.engine.samples import training_sample
 from dtnb.errors import Error, check_choice, unknown
 from dtnb.methods import registry
 from dtnb.methods.fit import Fit
@@ -29,12 +28,14 @@ def fit_tree(
 ) -> Tree:
     """Take the sample, apply the algorithm with its options, and wrap the result."""
     check_choice("grow", grow, True, False)
-    take = _lazy_intake(algorithm, grow, options) if is_lazy(data) else MemorySample.of
-    if not algorithm.takes_scale_target and not is_lazy(data):
-        data = as_survey(data).as_target(target, needs_classes=True)
-    if is_lazy(options.get("test")) and not is_lazy(data):
+    if is_lazy(data):
+        _check_for_database(algorithm, grow, options)
+    elif is_lazy(options.get("test")):
         raise Error("test= is a lazy frame, but the training rows are in memory. Collect it first.")
-    method = algorithm(sample=take(data, target, predictors, weight, frequency, options.get("folds")), **options)
+    elif not algorithm.takes_scale_target:
+        data = as_survey(data).as_target(target, needs_classes=True)
+    sample = training_sample(data, target, predictors, weight, frequency, options.get("folds"), exclude)
+    method = algorithm(sample=sample, **options)
     return Tree(Fit(method.fit(grow), method))
 
 
@@ -53,14 +54,11 @@ def growing_function(name: str) -> Callable[..., Tree]:
     return grow
 
 
-def _lazy_intake(algorithm: type[Method], grow: bool, options: dict[str, Any]) -> Callable[..., Sample]:
-    """What takes a sample from a lazy frame. Whatever cannot work there is refused before any query runs."""
-    from dtnb.engine.lazy.sample import LazySample
-
+def _check_for_database(algorithm: type[Method], grow: bool, options: dict[str, Any]) -> None:
+    """Refuse whatever cannot work on a lazy frame, before any query runs."""
     if not algorithm.grows_in_database:
         *others, last = (name for name in registry.METHODS if registry.method_class(name).grows_in_database)
         able = f"{', '.join(others)} or {last}"
         raise Error(f"{algorithm.name} cannot grow on a lazy frame. Use {able}, or collect the rows first.")
     if grow:
         algorithm.check_for_database(options)
-    return LazySample.of

@@ -15,6 +15,7 @@ def sliq(
     target: str,
     predictors: Sequence[str] | None = None,
     *,
+    exclude: str | Sequence[str] | None = None,
     ranges: int | None = None,
     max_depth: int | None = None,
     min_parent: float | None = None,

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dtnb.engine.candidates import Candidates
-from dtnb.engine.grower import reach, recount
+from dtnb.engine.grower import reach
 from dtnb.engine.interface import Sample
 from dtnb.engine.lazy import is_lazy
-from dtnb.engine.memory.sample import MemorySample
+from dtnb.engine.samples import sample_for
 from dtnb.errors import Error
 from dtnb.methods.method import Method
-from dtnb.model import Model, Moments, Node, Pruning, TreeArrays
+from dtnb.model import Model, Moments, Node, Pruning, TreeArrays, Wave
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,21 +31,20 @@ class Fit:
         """The training cases, or other data in the tree's terms."""
         if data is None:
             return self.method.sample
-        if is_lazy(data):
-            from dtnb.engine.lazy.sample import LazySample
-
-            return LazySample.for_model(self.model, data)
-        if self.attached is None:
-            return MemorySample.for_model(self.model, data)
+        if self.attached is None or is_lazy(Wave.of(data).data):
+            return sample_for(self.model, data)
         return self.attached.sample.alike(data, self.model.arrays.used)
 
     def sums(self, sample: Sample) -> Moments:
         """The totals that a sample gives each node, by position."""
-        return recount(sample.root, self.model.arrays)
+        return sample.by_node(self.model.arrays)
 
     def reshaped(self, arrays: TreeArrays, pruning: Pruning | None = None) -> "Fit":
         """The fit after an edit has given its tree these nodes."""
-        return replace(self, model=self.model.reshaped(arrays, pruning))
+        model = self.model.reshaped(arrays, pruning)
+        if self.attached is not None:
+            model = replace(model, expected=self.attached.expected(arrays))
+        return replace(self, model=model)
 
     def candidates(self, node: Node, method: Method | None = None) -> Candidates:
         """The best split on each predictor at one node, as candidates for a level of that node alone."""

@@ -11,7 +11,7 @@ from dtnb.engine.candidates import Candidates
 from dtnb.engine.grower import UNLIMITED, grow
 from dtnb.engine.interface import Frontier, Sample
 from dtnb.errors import Error, check_number
-from dtnb.methods.description import Description, Options, Statistic
+from dtnb.methods.description import Description, Options
 from dtnb.model import FitInfo, Model, Moments, PriorsAndCosts, Pruning, Splits, Stop, TreeArrays
 from dtnb.model.priors_and_costs import Costs, Priors
 from dtnb.text.words import Words
@@ -38,12 +38,6 @@ class Method(ABC):
     priors: Priors = None
     costs: Costs = None
 
-    by_name: ClassVar[dict[str, type["Method"]]] = {}
-
-    def __init_subclass__(cls) -> None:
-        if "name" in vars(cls):
-            cls.by_name[cls.name] = cls
-
     def __post_init__(self) -> None:
         for option in ("max_depth", "min_parent", "min_child"):
             if (value := getattr(self, option)) is not None:
@@ -57,9 +51,9 @@ class Method(ABC):
     # What an algorithm says.
 
     @classmethod
+    @abstractmethod
     def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
         """Its title, statistics, citation and advice, under these options and for this kind of target."""
-        return Description(cls.name.upper(), tuple(map(Statistic.named, cls.figures)))
 
     @classmethod
     def check_for_database(cls, options: Options) -> None:
@@ -101,6 +95,10 @@ class Method(ABC):
     def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, Pruning | None]:
         """The tree to keep, and the sequence that it was chosen from if there is one."""
         return full, None
+
+    def expected(self, arrays: TreeArrays) -> np.ndarray | None:
+        """By node, what to predict, if the method has a better estimate than the observed mean or shares."""
+        return None
 
     def info(self, full: TreeArrays) -> FitInfo:
         """The record of this run."""
@@ -190,6 +188,7 @@ class Method(ABC):
         sample, priors_and_costs = self.sample, self.priors_and_costs
         full = self.full_tree(UNLIMITED if grown else 0)
         kept, pruning = self.prune_tree(full) if len(full) > 1 else (full, None)
+        ids, info = np.arange(len(kept)), self.info(full)
         return Model(
-            sample.target, sample.predictors, kept, np.arange(len(kept)), priors_and_costs, self.info(full), pruning
+            sample.target, sample.predictors, kept, ids, priors_and_costs, info, pruning, expected=self.expected(kept)
         )

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 M = TypeVar("M", bound="type[Method]")
 
-DEFAULT = "cart"
+DEFAULT = "segment"
 METHODS: "dict[str, str | type[Method]]" = {
+    "segment": "dtnb.methods.smooth.segment:Segment",
     "cart": "dtnb.methods.binary.cart:Cart",
     "chaid": "dtnb.methods.chaid:Chaid",
     "c50": "dtnb.methods.entropy.family:C50",

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtnb.engine.grower import recount
 from dtnb.engine.interface import Sample
 from dtnb.model import Moments, PriorsAndCosts, Pruning, TreeArrays
 from dtnb.model.model import forecasts_of
@@ -36,7 +35,7 @@ def validate_path(
     typical = np.concatenate([[np.inf], np.sqrt(steps.alpha[1:] * steps.alpha[:-1])])
     losses = np.zeros((len(typical), 3))
     for trial, unseen in trials:
-        by_node = _node_losses(trial.full, priors_and_costs, steps.loss, recount(unseen.root, trial.full), whole)
+        by_node = _node_losses(trial.full, priors_and_costs, steps.loss, unseen.by_node(trial.full), whole)
         losses += _over_leaves(trial.full, trial.critical, typical, by_node)
     risk, se = priors_and_costs.risk(losses, whole)
     return replace(steps, judged_by=by, risk=risk, se=se)
