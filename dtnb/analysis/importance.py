@@ -48,3 +48,19 @@ def _impurity(model: Model, nodes: Moments) -> np.ndarray:
         return nodes.weight * nodes.variance
     counts = nodes.counts * model.priors_and_costs.factors(nodes[0])
     return counts.sum(axis=1) - ratio((counts**2).sum(axis=1), counts.sum(axis=1))
+
+
+def share_held(model: Model) -> float | None:
+    """The part of what all the predictors can explain that the segments hold, if the method knows the former.
+
+    >>> share_held(dtnb.segment(survey, "NEWSCHAN").model) > 0.8, share_held(tree.model)
+    (True, None)
+    """
+    if not model.info.explainable:
+        return model.info.explainable
+    sums, leaves = model.arrays.sums, model.arrays.is_leaf
+    forecasts = model.forecasts.reshape(len(leaves), -1)
+    departures = (forecasts - forecasts[0]) * (sums.weight * leaves)[:, None]
+    by_segment, weights = model.by_segment(departures), model.by_segment(sums.weight)
+    between = np.nansum(ratio((by_segment**2).sum(axis=1), weights))
+    return min(float(between / _impurity(model, sums[:1])[0] / model.info.explainable), 1.0)
