@@ -1,9 +1,15 @@
 """`dtnb.load`."""
 
+import os
+from pathlib import Path
+
+from dtnb.errors import Error
 from dtnb.files import PathLike
 from dtnb.methods.fit import Fit
 from dtnb.model import saved
 from dtnb.tree import Tree
+
+MOST_BYTES = 200_000_000
 
 
 def load(path: PathLike) -> Tree:
@@ -13,4 +19,16 @@ def load(path: PathLike) -> Tree:
     >>> dtnb.load("tree.json") == tree
     True
     """
-    return Tree(Fit(saved.load(path)))
+    return Tree(Fit(saved.from_json(_contents(path), path)))
+
+
+def _contents(path: PathLike) -> bytes:
+    if not isinstance(path, str | os.PathLike):
+        raise Error(f"load needs the path of a saved tree, not {type(path).__name__}.")
+    try:
+        file = Path(path).expanduser()
+        if (size := file.stat().st_size) > MOST_BYTES:
+            raise Error(f"{path} has {size:,} bytes, and the limit for a tree is {MOST_BYTES:,}. {saved.FOR_DATA}")
+        return file.read_bytes()
+    except OSError as problem:
+        raise Error(f"Cannot read {path}: {problem.strerror or problem}.") from None

@@ -1,19 +1,22 @@
 """Parting a tree from its rows, and giving them back."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, replace
 from itertools import compress, permutations
 from typing import Any
 
 import numpy as np
 
-from dtnb.engine.memory.sample import MemorySample
+from dtnb.engine.interface import Sample
+from dtnb.engine.samples import sample_for
 from dtnb.errors import Error, unknown
 from dtnb.methods import registry
 from dtnb.methods.fit import Fit
 from dtnb.methods.method import Method
 from dtnb.methods.pruning import weakest_link
-from dtnb.model import Model, Moments, Pruning
+from dtnb.model import Model, Moments, Pruning, Stop, Wave
+from dtnb.model.moments import POWERS
 from dtnb.survey import Survey, Variable, as_survey
 
 OTHER_DATA = "To judge the tree on other data, pass data= to its tables, or use tree.score(data)."
@@ -21,14 +24,16 @@ OTHER_DATA = "To judge the tree on other data, pass data= to its tables, or use 
 
 def detached(fit: Fit) -> Model:
     """The model, with what else it needs to know of its rows: the answers that none of them gave."""
-    model, sample = fit.model, fit.attached and fit.attached.sample
-    if not isinstance(sample, MemorySample):
+    model = fit.model
+    if fit.attached is None:
         return model
-    unseen = {}
-    for used in sorted({*model.arrays.used, *(model.pruning.full.used if model.pruning else ())}):
-        if levels := (variable := model.predictors[used]).levels:
-            given = sample.survey.match(variable).values[sample.counts > 0]
-            unseen[variable.name] = tuple(compress(levels, np.bincount(given[given >= 0], minlength=len(levels)) == 0))
+    used = sorted({*model.arrays.used, *(model.pruning.full.used if model.pruning else ())})
+    variables = [model.predictors[i] for i in used if model.predictors[i].levels]
+    root = model.arrays.cut([0], Stop.COLLAPSED)
+    unseen = {
+        variable.name: tuple(compress(variable.levels, given.counts[0] == 0))
+        for variable, given in zip(variables, fit.attached.sample.by_answer(variables, root, [[0]]), strict=True)
+    }
     return replace(model, info=replace(model.info, unseen={name: codes for name, codes in unseen.items() if codes}))
 
 
@@ -37,11 +42,23 @@ def attach(model: Model, data: Any, unsaved: Mapping[str, Any]) -> Fit:
     info = model.info
     survey = as_survey(data, weight=info.weight or False, frequency=info.frequency or False)
     model = replace(model, predictors=tuple(_restored(variable, survey) for variable in model.predictors))
-    sample = MemorySample.for_model(model, survey, range(len(model.predictors)))
-    _check_totals(model, sample)
+    sample = sample_for(model, Wave(survey, unseen="missing"), range(len(model.predictors)))
     sample = replace(sample, weight=info.weight, frequency=info.frequency, unapplied_weights=info.unapplied_weights)
+    found = _checked_totals(model, sample)
     method = _method(model, sample, unsaved)
+    model = replace(model, info=replace(info, sources=survey.sources))
+    if not _agree(found, model.arrays.sums).all():
+        return Fit(_unmasked(model, found, method), method)
     return Fit(replace(model, pruning=model.pruning and _regrown(model.pruning, method)), method)
+
+
+def _unmasked(model: Model, found: Moments, method: Method) -> Model:
+    """The model with the exact totals that its file withheld; and if it can be grown again, with all the rest."""
+    with suppress(Error):  # for want of its folds or its test sample
+        again = replace(method.fit(), names=model.names)
+        if again.matches(model):
+            return replace(model, arrays=again.arrays, pruning=again.pruning)
+    return replace(model, arrays=replace(model.arrays, sums=found))
 
 
 def _regrown(steps: Pruning, method: Method) -> Pruning:
@@ -58,7 +75,7 @@ def _restored(saved: Variable, survey: Survey) -> Variable:
     if saved.is_scale or saved.levels:
         return saved
     own = survey[saved.name]
-    if own.measure != saved.measure:
+    if own.measure not in (saved.measure, "ordinal"):
         raise Error(
             f"{saved.name!r} was {saved.measure} when the tree was grown, and is {own.measure} in this data. "
             f"Declare it as it was, such as with survey.declare({saved.name!r}, measure={saved.measure!r})."
@@ -66,30 +83,35 @@ def _restored(saved: Variable, survey: Survey) -> Variable:
     return replace(saved, levels=tuple(code for code in own.levels if not saved.is_missing(code)), labels=own.labels)
 
 
-def _check_totals(model: Model, sample: MemorySample) -> None:
-    problem = "This is not the data that the tree was grown on"
-    if not model.target.is_scale and (last := int(sample.y[sample.counts > 0].max())) >= len(model.target.levels):
-        raise Error(f"{problem}: {model.target.name!r} has the answer {sample.target.answers[last]!r}. {OTHER_DATA}")
-    saved, found = model.arrays.sums, sample.by_node(model.arrays)
-    moments = found.moments[..., : saved.moments.shape[-1]]
-    agrees = np.isclose(moments, saved.moments, rtol=1e-7, atol=1e-9 * _magnitudes(saved[0])).all(axis=(1, 2))
-    if not agrees.all():
+def _checked_totals(model: Model, sample: Sample) -> Moments:
+    """The totals that the sample gives each node, which must be those that the tree was saved with."""
+    problem, arrays, classes = "This is not the data that the tree was grown on", model.arrays, model.target.levels
+    if new := list(compress(sample.target.answers[len(classes) :], sample.sums.counts[len(classes) :])):
+        raise Error(f"{problem}: {model.target.name!r} has the answer {new[0]!r}. {OTHER_DATA}")
+    found, saved = replace(sample, target=model.target).by_node(arrays), arrays.sums
+    if not (agrees := _agree(found, saved, powers=2)).all():  # a file may withhold the higher powers
         at = int(agrees.argmin())
         what = f"{found.n[at]:,.10g} cases in node {model.ids[at]}, where the tree has {saved.n[at]:,.10g}"
         if np.isclose(found.n[at], saved.n[at]):
             what = f"node {model.ids[at]} other values of {model.target.name!r}, or other weights"
         raise Error(f"{problem}: it gives {what}. {OTHER_DATA}")
+    return found
+
+
+def _agree(found: Moments, saved: Moments, powers: int = POWERS) -> np.ndarray:
+    """Whether each node has the same cases and weighted totals: of each class, or of a scale's first `powers`."""
+    close = np.isclose(found.counts, saved.counts, rtol=1e-7, atol=1e-9 * _magnitudes(saved[0]))
+    return close[:, : None if saved.centre is None else powers].all(axis=1) & np.isclose(found.n, saved.n, rtol=1e-9)
 
 
 def _magnitudes(root: Moments) -> np.ndarray:
     """How large each total is before its terms cancel, as the odd powers of a scale's do."""
     if root.centre is None:
-        return root.moments
-    ones, fourth = root.moments[:, :1], root.moments[:, 4:]
-    return ones * (fourth / ones) ** (np.arange(5) / 4)
+        return root.counts
+    return root.weight * (root.counts[4] / root.weight) ** (np.arange(POWERS) / 4)
 
 
-def _method(model: Model, sample: MemorySample, unsaved: Mapping[str, Any]) -> Method:
+def _method(model: Model, sample: Sample, unsaved: Mapping[str, Any]) -> Method:
     """The method as it was. An option that was not saved is None unless it is given, never its default."""
     info, answers, priors_and_costs = model.info, model.target.answers, model.priors_and_costs
     algorithm = registry.method_class(info.method)

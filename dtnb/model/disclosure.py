@@ -11,10 +11,8 @@ from dtnb.model.model import Model
 from dtnb.model.moments import Moments
 from dtnb.model.tree_arrays import TreeArrays
 from dtnb.survey import Variable
-from dtnb.survey.infer import screening
 from dtnb.survey.matching import FEWEST
 
-IDENTIFYING = (screening.ID, screening.FREE_TEXT, screening.TYPED, screening.ADMINISTRATIVE)
 SLACK = 1e-6  # shared cases add up to a whole count only within rounding error
 
 
@@ -35,11 +33,7 @@ def withheld_among(n: np.ndarray, under: float | None = FEWEST) -> np.ndarray:
 
 def withheld(arrays: TreeArrays, sums: Moments, under: float | None = FEWEST) -> np.ndarray:
     """Which nodes of a tree to withhold, by position."""
-    return withheld_by_count(arrays, sums.n, under)
-
-
-def withheld_by_count(arrays: TreeArrays, n: np.ndarray, under: float | None) -> np.ndarray:
-    """Which nodes to withhold, given any count that adds up from children to parent."""
+    n = sums.n
     hidden = is_few(n, under)
     if hidden.any():
         for level in arrays.levels[1:]:
@@ -89,4 +83,4 @@ def check_anonymous(model: Model, product: str) -> None:
 def identifies(variable: Variable, model: Model) -> bool:
     """Whether a variable's levels stand for single respondents, as they do not in a table of counts."""
     is_tabulated = model.info.frequency and model.root.sums.n >= 2 * len(variable.levels)
-    return bool(variable.levels) and variable.set_aside in IDENTIFYING and not is_tabulated
+    return bool(variable.levels) and variable.set_aside.is_personal and not is_tabulated

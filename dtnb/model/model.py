@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from dtnb.model.node import Node
 from dtnb.model.priors_and_costs import Loss, PriorsAndCosts
 from dtnb.model.split import Split
 from dtnb.model.tree_arrays import Splits, Stop, TreeArrays, spans
-from dtnb.survey import Code, Variable
+from dtnb.survey import Code, Note, Variable
 
 NodeName = int | str | Sequence[str]
 """A node's id, its path of conditions (a list, or joined by " AND "), or the name that it was given."""
@@ -26,7 +27,7 @@ class FitInfo:
     method: str
     """The growing function's name, such as "cart"."""
     options: Mapping[str, Any]
-    figures: tuple[str, ...]
+    statistics: tuple[str, ...]
     """The names of the statistics that the method gives each split."""
     weight: str | Literal[False] | None = None
     frequency: str | Literal[False] | None = None
@@ -46,6 +47,15 @@ class FitInfo:
     """The levels that no training case gave. They are counted only when the tree is saved or scores a wave."""
     explainable: float | None = None
     """The share of the target's variance that all the predictors explain together, if the method estimates it."""
+    notices: tuple[Note, ...] = ()
+    """What was left out or mended on the way to the tree."""
+    sources: tuple[Path, ...] = field(default=(), compare=False)
+    """The files that the data came from, which no output may replace."""
+
+    @property
+    def figures(self) -> tuple[str, ...]:
+        """The old name of `statistics`."""
+        return self.statistics
 
 
 @dataclass(frozen=True, eq=False)

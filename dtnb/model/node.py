@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Node:
-    """A view of one row of a model's skeleton. `position` indexes arrays; `id` is what users see."""
+    """A view of one row of a model's arrays. `position` indexes arrays; `id` is what users see."""
 
     model: "Model"
     position: int
@@ -56,7 +56,7 @@ class Node:
         if self.is_leaf:
             return None
         model = self.model
-        return Split.unpack(model.arrays.splits, self.position, model.predictors, model.info.figures)
+        return Split.unpack(model.arrays.splits, self.position, model.predictors, model.info.statistics)
 
     @cached_property
     def children(self) -> tuple["Node", ...]:

@@ -44,16 +44,16 @@ class Split:
         return self.primary.variable
 
     @classmethod
-    def unpack(cls, splits: Splits, row: int, predictors: Sequence[Variable], figures: Sequence[str]) -> "Split":
-        """Read one row. `figures` names the method's statistics."""
+    def unpack(cls, splits: Splits, row: int, predictors: Sequence[Variable], names: Sequence[str]) -> "Split":
+        """Read one row. `names` are those of the method's statistics."""
         tests = []
         for test, predictor in enumerate(splits.variable[row].tolist()):
             if predictor < 0:
                 break
             variable, branches = predictors[predictor], splits.branch[row, test].tolist()
             cuts = [cut for cut in splits.cuts[row, test].tolist() if variable.is_scale and cut < np.inf]
-            names = SURROGATE_FIGURES if test else figures
-            statistics = dict(zip(names, splits.statistics[row, test].tolist(), strict=False))
+            own = SURROGATE_STATISTICS if test else names
+            statistics = dict(zip(own, splits.statistics[row, test].tolist(), strict=False))
             slots = len(cuts) + 1 if variable.is_scale else len(variable.levels)
             tests.append(Test(variable, tuple(branches[:slots]), tuple(cuts), statistics))
         default = None if splits.default[row] == SHARED else int(splits.default[row])
@@ -80,4 +80,4 @@ class Split:
         )
 
 
-SURROGATE_FIGURES = ("agreement", "adjusted")
+SURROGATE_STATISTICS = SURROGATE_FIGURES = ("agreement", "adjusted")

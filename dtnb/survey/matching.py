@@ -7,14 +7,16 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from dtnb.errors import Error
 from dtnb.survey.column import Column
-from dtnb.survey.infer.wording import gist, is_no_number, is_non_answer, listed, spelling
+from dtnb.survey.infer.wording import gist, is_no_number, is_non_answer, spelling
+from dtnb.survey.notes import listed
+from dtnb.survey.numbers import parse_number
 from dtnb.survey.variable import Code, Variable
 from dtnb.text.formats import count, shortened
 from dtnb.text.words import Words
@@ -101,7 +103,7 @@ class Match:
             self._table = _positions(column, variable)
             self.values = column.recoded([MISSING if at is None else at for at in self._table], len(variable.levels))
         elif column.is_numeric or column.is_time:
-            self.values = column.numbers(variable, column.variable)
+            self.values = column.numbers(variable, _as_declared(column.variable))
         else:
             self._table = _numbers(column, variable)
             numbers = np.array([*self._table, None], float).take(column.distinct[0])
@@ -130,11 +132,15 @@ class Match:
         return {(code, variable.answers[self.values[at[0]]]): at for code, at in self._rows_of(places).items()}
 
     def mismatch(self, cases: np.ndarray | None = None) -> Mismatch | None:
-        """The unseen and respelt answers, if there are any. `cases` says how many each row stands for."""
-        if not (self.unseen or self.loose):
+        """The unseen and respelt answers, if there are any. `cases` says how many each row stands for.
+
+        Where respondents could type their own answer, new text is expected, and is simply missing.
+        """
+        strangers = {} if self._variable.is_open else self.unseen
+        if not (strangers or self.loose):
             return None
         each = np.ones(len(self.values)) if cases is None else cases
-        unseen = Counter({answer: float(each[rows].sum()) for answer, rows in self.unseen.items()})
+        unseen = Counter({answer: float(each[rows].sum()) for answer, rows in strangers.items()})
         loose = {pair: float(each[rows].sum()) for pair, rows in self.loose.items()}
         placed = each[np.isfinite(self.values) if self._variable.is_scale else self.values >= 0].sum()
         return Mismatch(self._variable, float(placed) + unseen.total(), dict(unseen.most_common()), loose)
@@ -171,10 +177,8 @@ def loosely(code: Code) -> Code:
     if not isinstance(code, str):
         return code
     text = spelling(code)
-    if re.fullmatch(r"[-+]?\d{1,40}", text):
-        return int(text)
-    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", text):
-        return float(text)
+    if (number := parse_number(text)) is not None:
+        return number
     return {"true": True, "false": False}.get(text, text.strip())
 
 
@@ -240,6 +244,11 @@ def _holds_labels(column: Column, variable: Variable, by_code: Lookup, by_answer
             f"make the column pd.Categorical(frame[{name!r}].astype(str), {list(variable.answers)})."
         )
     return has_labels
+
+
+def _as_declared(own: Variable) -> Variable:
+    """A column's variable without the non-answers that were inferred, since the other rows decided those."""
+    return replace(own, missing=tuple(code for code in own.missing if code not in own.undeclared or code in own.labels))
 
 
 def _numbers(column: Column, variable: Variable) -> list[Code | None]:

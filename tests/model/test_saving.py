@@ -198,7 +198,7 @@ def test_fold_ids_and_a_test_sample_are_asked_for_again(path):
         (lambda text: b"\x80\x04pickle", "not JSON"),
         (lambda text: b"[" * 100_000, "not JSON"),
         (lambda text: b'{"name": "other"}', "no saved tree"),
-        (lambda text: text.replace(b'"version": 1', b'"version": 2'), "version 2.*Upgrade"),
+        (lambda text: text.replace(b'"version": 2', b'"version": 3'), "version 3.*Upgrade"),
         (lambda text: text.replace(b'"cuts": [', b'"cuts": [1', 1), "checksum"),
         (
             lambda text: text.replace(b'"default": ', b'"default": 7', 1).replace(b"70", b"7"),

@@ -41,6 +41,7 @@ def _scored(model: Model, data: Any, columns: Mapping[str, list]) -> Any:
     arrays, table = model.arrays, LazyTable(wave.data)
     stats = stats_for(table, [model.predictors[i] for i in arrays.used])
     fields = {i: LazyColumn.of(stats, model.predictors[i]) for i in arrays.used}
+    wave.accepted(field.mismatch for field in fields.values())
     frame = table.narrowed(table.names).with_columns(end=nw.lit(0), **{key(i): fields[i].read for i in fields})
     leaves = np.flatnonzero(arrays.is_leaf)
     routed = Routes.of(fields, arrays).follow(frame, leaves)

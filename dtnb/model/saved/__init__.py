@@ -2,37 +2,39 @@
 
 import hashlib
 import json
-from pathlib import Path
+import math
 from typing import Any
 
 from dtnb.errors import Error
-from dtnb.files import PathLike, replacing
+from dtnb.files import PathLike
 from dtnb.model.model import Model
-from dtnb.model.saved.entry import Damage, Entry
-from dtnb.model.saved.privacy import redact
+from dtnb.model.saved.migration import migrate
 from dtnb.model.saved.reading import model_from
+from dtnb.model.saved.schema import Damage, SavedTree, Whole, parsed, require
 from dtnb.model.saved.writing import described
 
-FORMAT, VERSION = "dtnb-tree", 1
+FORMAT, VERSION = "dtnb-tree", 2
 FOR_DATA = "For data, use dtnb.read."
 
 
-def save(model: Model, path: PathLike) -> None:
-    """Write the file, whole or not at all."""
-    document = {"format": FORMAT, "version": VERSION, **described(redact(model))}
+def to_json(model: Model) -> bytes:
+    """The file's contents. `privacy.redact` says what should be left out first."""
+    document = {"format": FORMAT, "version": VERSION, **described(model)}
     text = _laid_out({**document, "checksum": checksum(document)}) + "\n"
-    with replacing(path) as scratch:
-        scratch.write_bytes(text.encode(errors="backslashreplace"))  # which is JSON's escape for a lone surrogate
+    return text.encode(errors="backslashreplace")  # which is JSON's escape for a lone surrogate
 
 
-def load(path: PathLike) -> Model:
-    """Read a file, or say what is wrong with it."""
-    document = _parsed(path)
+def from_json(contents: bytes, path: PathLike) -> Model:
+    """The model in a file of any version so far, or an error that says what is wrong with it."""
+    document = _document(contents, path)
     try:
-        if (version := Entry(document)["version"].whole(1)) > VERSION:
+        if (version := parsed(document.get("version"), Whole, "version")) > VERSION:
             raise Error(f"{path} has format version {version}, and this dtnb reads up to {VERSION}. Upgrade dtnb.")
-        model = model_from(Entry(document))
-        if document.get("checksum") != checksum(document):
+        require(version, "version", "1 or more")
+        digest, tree = checksum(document), parsed(document, SavedTree)
+        migrate(tree, version)
+        model = model_from(tree)
+        if document.get("checksum") != digest:
             raise Damage("its contents do not match its checksum")
     except Damage as damage:
         raise Error(f"{path} is damaged: {damage}. Get a fresh copy, or save the tree again.") from None
@@ -45,18 +47,20 @@ def checksum(document: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(contents, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def _parsed(path: PathLike) -> dict[str, Any]:
+def _document(contents: bytes, path: PathLike) -> dict[str, Any]:
     try:
-        document = json.loads(Path(path).expanduser().read_bytes())
-    except OSError as problem:
-        raise Error(f"Cannot read {path}: {problem.strerror or problem}.") from None
-    except TypeError:
-        raise Error(f"load needs the path of a saved tree, not {type(path).__name__}.") from None
+        document = json.loads(contents, parse_float=_finite, parse_constant=_finite)
     except (ValueError, RecursionError) as problem:
         raise Error(f"{path} is damaged, or is no saved tree: it is not JSON ({problem}). {FOR_DATA}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise Error(f'{path} is no saved tree: it lacks "format": "{FORMAT}". {FOR_DATA}')
     return document
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is no finite number")
+    return number
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
@@ -68,3 +72,13 @@ def _laid_out(value: Any, indent: str = "") -> str:
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return "[\n" + ",\n".join(inner + _laid_out(item) for item in value) + f"\n{indent}]"
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def save(model: Model, path: PathLike) -> None:
+    """Until `Tree.save` calls `export.saving`."""
+    from dtnb.files import replacing
+    from dtnb.model.saved.privacy import redact
+
+    contents = to_json(redact(model, 5))
+    with replacing(path) as scratch:
+        scratch.write_bytes(contents)

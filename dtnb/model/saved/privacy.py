@@ -1,38 +1,90 @@
-"""Keeping respondents out of a saved tree. Its totals are aggregates, but its variables and spare nodes may not be."""
+"""Keeping respondents out of a saved tree. Its totals are aggregates, but those of a few cases are not."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from dtnb.model.disclosure import FEWEST, check_anonymous, identifies
+from dtnb.model.disclosure import check_anonymous, identifies, is_few
 from dtnb.model.model import Model, Pruning
-from dtnb.survey import Variable
-from dtnb.survey.infer.multiple import SPLIT
+from dtnb.model.moments import POWERS, WEIGHT, DesignSums, Moments, ratio
+from dtnb.model.tree_arrays import Stop, TreeArrays
+
+OF_MEANS_ALONE = ("improvement", "smaller_child")  # statistics that tell nothing of the spread within a child
 
 
-def redact(model: Model) -> Model:
+def redact(model: Model, under: float) -> Model:
     """The model without what could single out a respondent and is not needed to predict or to draw."""
     check_anonymous(model, "a saved tree")
-    pruning = model.pruning and _shortened(model.pruning, model)
+    if (small := small_leaves(model.arrays, under)).any():
+        model = _without_spread(model, small)
+    pruning = model.pruning and _shortened(model.pruning, model, under)
     used = {*model.arrays.used, *(pruning.full.used if pruning else ())}
-    predictors = tuple(_bare(variable, i in used) for i, variable in enumerate(model.predictors))
+    predictors = tuple(
+        variable if i in used else replace(variable, levels=(), labels={}, off_scale=())
+        for i, variable in enumerate(model.predictors)
+    )
     unseen = {v.name: model.info.unseen[v.name] for v in predictors if v.levels and v.name in model.info.unseen}
-    info = replace(model.info, unseen=unseen)
-    return replace(model, target=_bare(model.target, True), predictors=predictors, pruning=pruning, info=info)
+    return replace(model, predictors=predictors, pruning=pruning, info=replace(model.info, unseen=unseen))
 
 
-def _bare(variable: Variable, is_used: bool) -> Variable:
-    """Notes may quote cells. Only the one that matching reads is kept, and only a used variable keeps its answers."""
-    variable = replace(variable, notes=tuple(note for note in variable.notes if note == SPLIT))
-    return variable if is_used else replace(variable, levels=(), labels={})
+def small_leaves(arrays: TreeArrays, under: float) -> np.ndarray:
+    """The leaves whose sums of powers would tell more than their mean does: in the end, each value."""
+    n = arrays.sums.n
+    return arrays.is_leaf & is_few(n, under) & (n > 1) & (arrays.sums.centre is not None)
 
 
-def _shortened(steps: Pruning, model: Model) -> Pruning:
+def masked(arrays: TreeArrays, sums: Moments, small: np.ndarray) -> Moments:
+    """The totals, had each `small` leaf's values been normal about its mean, with the variance of the other leaves.
+
+    The nodes above are added up anew, so no subtraction brings back what was taken out. Sizes and means stay exact.
+    """
+    if not small.any():
+        return sums
+    others = arrays.is_leaf & ~small & (sums.n > 1)
+    variance = np.nan_to_num(ratio(sums.variance[others] @ sums.weight[others], sums.weight[others].sum()))
+    mean = sums.moments[small, WEIGHT, 1] / sums.weight[small]
+    powers = mean[:, None] ** np.arange(POWERS)
+    normal = powers + variance * [0, 0, 1, 3, 6] * np.roll(powers, 2, axis=1) + variance**2 * np.array([0, 0, 0, 0, 3])
+    above = np.flatnonzero(_holding(arrays, small) & ~small)[::-1]
+
+    def mask(totals: np.ndarray) -> np.ndarray:
+        """For totals [node, any, power]."""
+        changed = totals.copy()
+        changed[small] = totals[small, :, :1] * normal[:, None, :]
+        for node in above:
+            changed[node, :, 1:] = changed[arrays.first[node] :][: arrays.splits.arity[node], :, 1:].sum(axis=0)
+        return changed
+
+    moments, design = mask(sums.moments), sums.design
+    moments[:, WEIGHT, 1] = sums.moments[:, WEIGHT, 1]
+    design = design and DesignSums(mask(design.squares[:, None])[:, 0], mask(design.deviations), design.df)
+    return Moments(moments, sums.centre, design)
+
+
+def _holding(arrays: TreeArrays, leaves: np.ndarray) -> np.ndarray:
+    """Whether each node is one of these leaves, or is above one."""
+    holds = leaves.copy()
+    for level in reversed(arrays.levels[1:]):
+        holds[arrays.parent[level][holds[level]]] = True
+    return holds
+
+
+def _without_spread(model: Model, small: np.ndarray) -> Model:
+    """The spread in small leaves shows in their totals, in test statistics, in being pure, and in pruning's risks."""
+    arrays, statistics = model.arrays, model.arrays.splits.statistics.copy()
+    telling = [i for i, name in enumerate(model.info.statistics[: statistics.shape[2]]) if name not in OF_MEANS_ALONE]
+    statistics[np.flatnonzero(_holding(arrays, small))[:, None], 0, np.array(telling, int)] = np.nan
+    stop = np.where(small & (arrays.stop == Stop.PURE), np.int8(Stop.MIN_CHILD), arrays.stop)
+    arrays = TreeArrays(arrays.splits._replace(statistics=statistics), masked(arrays, arrays.sums, small), stop)
+    return replace(model, arrays=arrays, pruning=None)
+
+
+def _shortened(steps: Pruning, model: Model, under: float) -> Pruning:
     """The whole table of steps, but the nodes only of the trees before the first that would single someone out."""
     full = steps.full
     identifying = [i for i, variable in enumerate(model.predictors) if identifies(variable, model)]
     telling = np.isin(full.splits.variable, identifying).any(axis=1) & ~full.is_leaf
-    telling[full.parent[(full.sums.n > 0) & (full.sums.n < FEWEST)]] = True
+    telling[full.parent[is_few(full.sums.n, under)]] = True
     telling &= steps.critical <= steps.alpha[steps.chosen]
     if not telling.any():
         return steps

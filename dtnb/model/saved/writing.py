@@ -1,7 +1,8 @@
 """A model as plain values, in terms of variables, nodes and splits."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass, replace
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from dtnb.model.model import Model, Pruning
 from dtnb.model.node import Node
 from dtnb.model.split import Split, Test
 from dtnb.model.tree_arrays import UNPLACED
+from dtnb.model.saved.schema import UNSAVED, Totals
 from dtnb.survey import Variable
+from dtnb.survey.notes import Note
 
-TOTALS = ("count", "weight", "weight_squared")
 
 
 def described(model: Model) -> dict[str, Any]:
@@ -20,7 +22,7 @@ def described(model: Model) -> dict[str, Any]:
     return {
         "target": _variable(model.target),
         "predictors": list(map(_variable, model.predictors)),
-        "origin": {field.name: _plain(getattr(model.info, field.name)) for field in fields(model.info)},
+        "origin": _plain(model.info),
         "priors": _numbers(model.priors_and_costs.priors),
         "costs": _numbers(model.priors_and_costs.costs),
         "centre": _numbers(model.arrays.sums.centre),
@@ -31,19 +33,24 @@ def described(model: Model) -> dict[str, Any]:
 
 
 def _variable(variable: Variable) -> dict[str, Any]:
-    kept = ("name", "measure", "label", "levels", "missing", "missing_ranges", "set_aside", "group", "notes")
-    return _plain({key: getattr(variable, key) for key in kept} | {"labels": list(variable.labels.items())})
+    return {**_plain(variable), "labels": _plain(list(variable.labels.items()))}
 
 
 def _node(node: Node) -> dict[str, Any]:
-    return {
+    sums, expected = node.sums, node.model.expected
+    saved = {
         "id": node.id,
         "name": node.name,
         "children": [child.id for child in node.children],
         "stopped": node.stopped.name.lower() if node.is_leaf else None,
-        "totals": dict(zip(TOTALS, _numbers(node.sums.moments), strict=True)),
-        "split": node.split and _split(node.split),
+        "totals": dict(zip(Totals.__struct_fields__, _numbers(sums.moments), strict=True)),
+        "split": node.split and {**_split(node.split), "stated": node.id in node.model.stated},
     }
+    if sums.design:
+        saved["design"] = {field.name: _numbers(getattr(sums.design, field.name)) for field in fields(sums.design)}
+    if expected is not None:
+        saved["expected"] = _numbers(np.ravel(expected[node.position]))
+    return saved
 
 
 def _split(split: Split) -> dict[str, Any]:
@@ -57,7 +64,7 @@ def _split(split: Split) -> dict[str, Any]:
 
 
 def _test(test: Test, arity: int) -> dict[str, Any]:
-    statistics = {name: _numbers(figure) for name, figure in test.statistics.items()}
+    statistics = {name: _numbers(value) for name, value in test.statistics.items()}
     if test.variable.is_scale:
         branches = [None if branch == UNPLACED else branch for branch in test.branches]
         route = {"cuts": _numbers(test.cuts), "branches": branches}
@@ -70,7 +77,7 @@ def _test(test: Test, arity: int) -> dict[str, Any]:
 
 
 def _pruning(steps: Pruning, model: Model) -> dict[str, Any]:
-    full = replace(model, arrays=steps.full, ids=np.arange(len(steps.full)), names={})
+    full = replace(model, arrays=steps.full, ids=np.arange(len(steps.full)), names={}, stated=frozenset(), expected=None)
     columns = {key: _numbers(getattr(steps, key)) for key in ("leaves", "alpha", "training_risk", "risk", "se")}
     return {
         "loss": steps.loss,
@@ -92,7 +99,13 @@ def _numbers(numbers: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's values and Python's containers as JSON's."""
+    """NumPy's values, and Python's containers, enums and dataclasses, as JSON's."""
+    if isinstance(value, Note):
+        return {"kind": _plain(value.kind), "facts": _plain(value.facts)}
+    if isinstance(value, Enum):
+        return value.name.lower()
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value) if field.name not in UNSAVED}
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, Mapping):
