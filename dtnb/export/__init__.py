@@ -1,1 +1,1 @@
-"""Handing a tree over: as SQL, SPSS syntax, Python, scored data or a report."""
+"""Handing a tree over: as a file, SQL, SPSS syntax, Python, PMML or scored data."""

@@ -1,16 +1,17 @@
 """A tree as plain steps on a file's own codes: the one description from which every export is written."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from math import inf
 
-from dtnb.errors import Error
+from dtnb.errors import Error, check_choice
 from dtnb.model import Model, Node, Test
 from dtnb.model.tree_arrays import UNPLACED
 from dtnb.survey import Code, Variable
-from dtnb.survey.matching import loosely
+from dtnb.survey.matching import confusable, loosely
+from dtnb.survey.notes import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +38,28 @@ class Field:
         is_padded_plainly = all(text.strip() == text.strip(" ") for text in texts)
         return self.is_text and is_padded_plainly and len(set(map(loosely, texts))) == len(texts)
 
-    def code(self, level: int) -> Code:
-        """A level as it is stored."""
-        code = self.variable.levels[level]
+    @cached_property
+    def is_flag(self) -> bool:
+        """Whether the codes are true and false."""
+        return bool(self.variable.levels) and all(isinstance(code, bool) for code in self.variable.levels)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether its answers can all be listed, so that any other shows that the data is coded in another way."""
+        return not (self.variable.is_scale or self.variable.is_open)
+
+    @property
+    def known(self) -> "Among":
+        """Its answers and non-answers, apart from ranges of the latter."""
+        return Among(self, tuple(map(self.stored, (*self.variable.levels, *self.variable.missing))))
+
+    def stored(self, code: Code) -> Code:
+        """A code as a file holds it."""
         return str(code) if self.is_text else code
+
+    def code(self, level: int) -> Code:
+        """A level as a file holds it."""
+        return self.stored(self.variable.levels[level])
 
 
 @dataclass(frozen=True)
@@ -68,7 +87,7 @@ Check = Among | Between
 class Fork:
     """A case at `node` moves on by the first check that it meets, or else to `otherwise`.
 
-    No check is met by a missing or unseen answer, so an export never has to recognise one.
+    No check is met by a missing or unseen answer.
     """
 
     node: int
@@ -77,26 +96,53 @@ class Fork:
     has_surrogates: bool
 
 
-def forks_of(model: Model, language: str) -> list[Fork]:
+@dataclass(frozen=True)
+class Routes:
+    """What an export has to say."""
+
+    root: int
+    forks: list[Fork]
     """Every split of the tree, parents first."""
-    fields = {variable.name: Field(variable) for variable in model.predictors}
-    return [_fork(node, fields, language) for node in model.nodes if not node.is_leaf]
+    fields: list[Field]
+    """The columns that are read."""
+    checked: list[Field]
+    """Those in which an unknown answer leaves a row without a result.
+
+    `predict` might match it by its label or its spelling, or refuse the data, and an export can do neither.
+    """
+
+    @classmethod
+    def of(cls, model: Model, language: str, unseen: str, labels: bool | None = False) -> "Routes":
+        """`labels` says whether the data holds labels or codes. If it is None they are codes, unless that is risky."""
+        check_choice("unseen", unseen, "refuse", "missing")
+        check_choice("labels", labels, None, True, False)
+        by_name = {v.name: Field(_in_labels(v) if labels else v) for v in model.predictors}
+        forks = [_fork(node, by_name, language) for node in model.nodes if not node.is_leaf]
+        fields = list(dict.fromkeys(check.field for fork in forks for check, _ in fork.moves))
+        for field in fields:
+            if labels is None and (doubtful := confusable(field.variable)):
+                raise Error(
+                    f"In {field.name!r}, {listed(doubtful)} can be a code or a label, with another meaning, and "
+                    f"{language} cannot tell which. Pass labels=False if the data holds codes, or labels=True."
+                )
+        return cls(model.root.id, forks, fields, [field for field in fields if field.is_closed and unseen == "refuse"])
 
 
-def fields_of(forks: list[Fork]) -> list[Field]:
-    """The columns that an export reads."""
-    return list(dict.fromkeys(check.field for fork in forks for check, _ in fork.moves))
+def _in_labels(variable: Variable) -> Variable:
+    """The variable of a file that holds each answer's label. Labels that are all numbers are stored as numbers."""
+    if variable.is_scale or not variable.labels:
+        return variable
+    codes = dict.fromkeys(filter(variable.is_missing, (*variable.missing, *variable.labels)))
+    others = [variable.labels.get(code, code) for code in codes]
+    are_numbers = not any(isinstance(loosely(label), str) for label in (*variable.answers, *others))
+    levels, missing = (tuple(map(loosely if are_numbers else str, part)) for part in (variable.answers, others))
+    return replace(variable, levels=levels, labels={}, missing=missing, missing_ranges=())
 
 
 def answer_of(leaf: Node) -> Code:
     """What `predict` gives in a leaf."""
     target, prediction = leaf.model.target, leaf.model.predictions[leaf.position]
     return float(prediction) if target.is_scale else target.answers[prediction]
-
-
-def segment_labels(model: Model) -> dict[Code, str]:
-    """Each leaf's name, or else its rule."""
-    return {leaf.id: leaf.name or " AND ".join(map(str, leaf.rule.values())) or "All" for leaf in model.leaves}
 
 
 def folded(text: str) -> tuple[str, bool]:

@@ -4,24 +4,29 @@ from collections.abc import Iterator
 from functools import cached_property
 from html import escape
 from itertools import chain, count
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from dtnb.analysis.drift import drift, unplaced_answers
+from dtnb.analysis.drift import drift
 from dtnb.analysis.rates import focus_of
-from dtnb.display import phrases
 from dtnb.display.tables import Table
-from dtnb.display.tables.drift import answers_table, drift_table
-from dtnb.engine.intake import weighted_like
-from dtnb.errors import spellchecked
-from dtnb.export.routes import segment_labels
+from dtnb.display.tables.drift import drift_table
+from dtnb.engine.lazy import is_lazy
+from dtnb.errors import Error, spellchecked
+from dtnb.export.audit import answers_table
+from dtnb.export.labels import leaf_labels
 from dtnb.files import PathLike
-from dtnb.model import Model, predicting
-from dtnb.survey import Survey, Variable
+from dtnb.model import Model, Wave, predicting
+from dtnb.survey import Code, Survey, Variable
 from dtnb.survey.column import Column
+from dtnb.survey.io.saving_spss import ANSWER_BYTES
+from dtnb.text import formats
 from dtnb.text.words import Words
+
+LABELLED = (".sav", ".zsav", ".dta")
 
 
 class Score:
@@ -32,12 +37,16 @@ class Score:
     (True, False)
     """
 
-    def __init__(self, model: Model, data: Any, weight: Any, frequency: Any, focus: object, lang: str) -> None:
-        self._model, self._focus, self._say = model, focus_of(model, focus), Words(lang)
-        self._wave = weighted_like(data, model.info.weight, model.info.frequency).weighted(weight, frequency)
-        self._arrived = predicting.arrivals(model, self._wave)
-        self._segments = model.ids[predicting.leaf_positions(self._arrived, len(self._wave))]
-        self._drift = drift(model, self._wave, self._arrived, self._focus)
+    def __init__(self, model: Model, wave: Wave, *rest: Any) -> None:
+        *weights, focus, lang = rest
+        wave = wave if isinstance(wave, Wave) else Wave(wave, "refuse", *weights)
+        if is_lazy(wave.data):
+            raise Error("score takes rows in memory. Collect them, or use tree.predict or tree.to_sql in the database.")
+        wave = wave.weighted_like(model.info)
+        self._model, self._say, self._wave = model, Words(lang), wave.survey
+        self._arrived = predicting.arrivals(model, wave)
+        self._segments = model.segment_ids[model.segment_of[predicting.leaf_positions(self._arrived, len(self._wave))]]
+        self._drift = drift(model, wave, focus_of(model, focus))
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -49,14 +58,13 @@ class Score:
 
     @cached_property
     def answers(self) -> Table:
-        """The answers that the tree has no branch for, new or missing, and where their rows went."""
-        found = unplaced_answers(self._model, self._wave, self._segments)
-        return answers_table(self._model, found, len(self._wave), self._say)
+        """The answers that are new to the tree, respelt or missing, and where their rows went."""
+        return answers_table(self._model, self._wave, self._segments, self._say)
 
     @cached_property
     def drift(self) -> Table:
         """Each segment's size and, if the wave has the target, its rate or mean, against those in training."""
-        return drift_table(self._model, self._wave, self._drift, self._focus, self._say)
+        return drift_table(self._model, self._drift, self._say)
 
     @cached_property
     def survey(self) -> Survey:
@@ -72,13 +80,19 @@ class Score:
         ('segment', 'prediction', 'p_No', 'p_Yes')
         """
         segment, *others = self._columns()
-        if labels and Path(path).suffix.lower() not in (".sav", ".zsav"):
+        if Path(path).suffix.lower() in LABELLED:
+            segment = segment.changed(labels=self._labels(ANSWER_BYTES))
+        elif labels:
             segment, others = segment.changed(labels={}), [segment.changed(name="segment_label"), *others]
         _extended(self._wave, [segment, *others]).save(path, labels=labels)
 
+    def _labels(self, room: float = inf) -> dict[Code, str]:
+        labels = leaf_labels(self._model, self._say, room)
+        return {segment: labels[segment] for segment in self._model.segment_ids.tolist()}
+
     def _columns(self) -> list[Column]:
         model, target, say, rows = self._model, self._model.target, self._say, len(self._wave)
-        names = segment_labels(model)
+        names = self._labels()
         segment = Variable("segment", "nominal", say("Segment of {target}", target=target.title), tuple(names), names)
         predicted = predicting.predictions(model, self._arrived, rows)
         answers = {code: target.labels[code] for code in target.levels if code in target.labels}
@@ -95,15 +109,11 @@ class Score:
         return columns
 
     def _parts(self) -> Iterator[Table | str]:
-        say = self._say
-        yield (
-            self.answers
-            if len(self.answers.frame)
-            else say(
-                "{n} rows scored. No new or missing answers in the questions that the tree asks.",
-                n=phrases.count(len(self._wave)),
-            )
-        )
+        if len(self.answers.frame):
+            yield self.answers
+        else:
+            rows = formats.count(len(self._wave))
+            yield self._say("{n} rows scored. No new or missing answers in the questions that the tree asks.", n=rows)
         yield self.drift
 
     def __repr__(self) -> str:

@@ -7,10 +7,13 @@ from math import inf
 
 from dtnb.analysis.rates import focus_of
 from dtnb.errors import Error
-from dtnb.export.routes import Among, Between, Check, Field, Fork, fields_of, folded, forks_of, segment_labels
+from dtnb.export.labels import byte_length, leaf_labels
+from dtnb.export.routes import Among, Between, Check, Field, Fork, Routes, folded
 from dtnb.model import Model
 from dtnb.survey import Code
 from dtnb.survey.io.saving_spss import ANSWER_BYTES, LABEL_BYTES, spss_names
+from dtnb.text.formats import shortened
+from dtnb.text.words import Words
 
 WIDTH = 100  # bytes; a longer word has a line to itself, which stays under SPSS's 251
 PIECE = 50  # characters of a string between its quotes
@@ -18,35 +21,61 @@ CONTROLS = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
 HEADING = """\
 * Encoding: UTF-8.
 * A decision tree, written by dtnb. Each case starts at the root, and moves on by the first condition it meets.
-* Missing and unseen answers meet no condition, and take the last line of their node.
+* Missing answers meet no condition, and take the last line of their node.
 """
 
 
-def to_spss(model: Model, prefix: str, focus: object, columns: Sequence[str]) -> str:
+def to_spss(
+    model: Model, prefix: str, focus: object, columns: Sequence[str], unseen: str = "refuse", lang: str = "en"
+) -> str:
     """Syntax that adds the segment, the prediction and a probability to a file with these `columns`."""
-    forks = forks_of(model, "SPSS")
-    known = tuple(dict.fromkeys([*columns, *(variable.name for variable in (*model.predictors, model.target))]))
+    routes, say, target = Routes.of(model, "SPSS", unseen), Words(lang), model.target
+    known = tuple(dict.fromkeys([*columns, *(variable.name for variable in (*model.predictors, target))]))
     names = dict(zip(known, spss_names(known), strict=True))
-    segment, prediction, probability = _new_names(prefix, names.values())
-    for field in fields_of(forks):
-        _check_strings(field, forks)
-    commands = [["COMPUTE", segment, "=", str(model.root.id)]]
-    for fork in forks:
+    steps = [field.name for field in routes.fields if _may_be_coded(field)]
+    suffixes = ["segment", "prediction", "probability", *(f"step{i}" for i in range(1, len(steps) + 1))]
+    segment, prediction, probability, *spare = _new_names(prefix, suffixes, names.values())
+    for field in routes.fields:
+        _check_strings(field, routes.forks)
+    commands = [["AUTORECODE", names[step], "/INTO", name] for step, name in zip(steps, spare, strict=True)]
+    cells = names | {step: f"VALUELABEL({name})" for step, name in zip(steps, spare, strict=True)}
+    commands += _routing(routes, segment, cells)
+    title = say("Segment of {target}", target=target.title)
+    commands += _described(segment, "F8.0", title, leaf_labels(model, say, ANSWER_BYTES), "NOMINAL")
+    commands += _prediction(model, segment, prediction, say)
+    if chosen := focus_of(model, focus):
+        shares = chosen.share(model.forecasts)
+        commands.append(_recode(segment, {leaf.id: float(shares[leaf.position]) for leaf in model.leaves}, probability))
+        commands += _described(probability, "F8.3", say("Probability of {answer}", answer=chosen.label), {}, "SCALE")
+    commands.append(["EXECUTE"])
+    if spare:
+        commands.append(["DELETE VARIABLES", *spare])
+    return HEADING + "".join(map(_wrapped, commands))
+
+
+def _may_be_coded(field: Field) -> bool:
+    """A scale of words is text in an imported CSV, but labelled codes as dtnb saves it. AUTORECODE labels both."""
+    return field.is_text and field.variable.measure == "ordinal" and not field.variable.labels
+
+
+def _routing(routes: Routes, segment: str, cells: Mapping[str, str]) -> Iterator[list[str]]:
+    """The commands that find each case's leaf. `cells` says how to read each column."""
+    yield ["COMPUTE", segment, "=", str(routes.root)]
+    for field in routes.checked:
+        cell = cells[field.name]
+        is_answer = [f"{cell} <> ''"]
+        if not field.is_text:
+            is_answer = _between(Between(field, -inf, inf, field.variable.missing_ranges), cell)
+        yield ["IF", "(", *is_answer, "AND NOT", *_among(field.known, cell), ")", f"{segment} = $SYSMIS"]
+    for fork in routes.forks:
         at = ["IF", f"({segment} = {fork.node}"]
         for check, child in fork.moves:
-            commands.append([*at, "AND", *_check(check, names[check.field.name]), ")", f"{segment} = {child}"])
-        commands.append([*at, ")", f"{segment} = {fork.otherwise}"])
-    commands += _described(segment, "F8.0", f"Segment: {model.target.title}", segment_labels(model), "NOMINAL")
-    commands += _prediction(model, segment, prediction)
-    if (position := focus_of(model, focus)) is not None:
-        shares = {leaf.id: float(model.forecasts[leaf.position, position]) for leaf in model.leaves}
-        commands.append(_recode(segment, shares, probability))
-        commands += _described(probability, "F8.3", f"Probability: {model.target.answers[position]}", {}, "SCALE")
-    return HEADING + "".join(map(_wrapped, [*commands, ["EXECUTE"]]))
+            yield [*at, "AND", *_check(check, cells[check.field.name]), ")", f"{segment} = {child}"]
+        yield [*at, ")", f"{segment} = {fork.otherwise}"]
 
 
-def _new_names(prefix: str, taken: Iterable[str]) -> list[str]:
-    names = [f"{prefix}{suffix}" for suffix in ("segment", "prediction", "probability")]
+def _new_names(prefix: str, suffixes: Sequence[str], taken: Iterable[str]) -> list[str]:
+    names = [f"{prefix}{suffix}" for suffix in suffixes]
     if not isinstance(prefix, str) or spss_names(tuple(names)) != names:
         raise Error(f"prefix must begin an SPSS variable name, as 'tree_' does, and {prefix!r} cannot.")
     if clashes := [name for name in taken if name.casefold() in map(str.casefold, names)]:
@@ -96,30 +125,26 @@ def _between(check: Between, name: str) -> list[str]:
     return [word for part in parts for word in ("AND", *part)][1:] or [f"NOT MISSING({name})"]
 
 
-def _prediction(model: Model, segment: str, name: str) -> Iterator[list[str]]:
-    """The prediction has the target's own codes and labels."""
-    target, field, title = model.target, Field(model.target), f"Predicted: {model.target.title}"
-    code = float if target.is_scale else field.code
-    predicted: dict[int, Code] = {leaf.id: code(model.predictions[leaf.position]) for leaf in model.leaves}
-    codes = list(map(field.code, range(len(target.levels))))
+def _prediction(model: Model, segment: str, name: str, say: Words) -> Iterator[list[str]]:
+    """The prediction has the target's codes and labels. Text is numbered, as a string can be declared only once."""
+    target = model.target
+    codes: Sequence[Code] = range(1, len(target.levels) + 1) if Field(target).is_text else target.levels
+    code = float if target.is_scale else codes.__getitem__
+    yield _recode(segment, {leaf.id: code(model.predictions[leaf.position]) for leaf in model.leaves}, name)
     labels = {code: str(answer) for code, answer in zip(codes, target.answers, strict=True)}
+    if len({tuple(_label(label, ANSWER_BYTES)) for label in labels.values()}) < len(labels):
+        labels = {code: f"{code}: {label}" for code, label in labels.items()}
     display = "F8.2" if target.is_scale or any(isinstance(code, float) for code in codes) else "F8.0"
-    if field.is_text:
-        display = f"A{max(1, *(len(str(code).encode()) for code in codes))}"
-        labels = labels if target.labels else {}
-        yield ["STRING", name, f"({display})"]
-    yield _recode(segment, predicted, name)
-    yield from _described(name, display, title, labels, target.measure.upper())
+    yield from _described(name, display, say("Predicted {target}", target=target.title), labels, target.measure.upper())
 
 
 def _recode(segment: str, results: Mapping[int, Code], name: str) -> list[str]:
     pairs = [word for leaf, result in results.items() for word in (f"({leaf} =", *_literal(result), ")")]
-    return ["RECODE", segment, *pairs, "INTO", name]
+    return ["RECODE", segment, *pairs, "(ELSE = SYSMIS)", "INTO", name]
 
 
 def _described(name: str, display: str, title: str, labels: Mapping[Code, str], level: str) -> Iterator[list[str]]:
-    if display.startswith("F"):  # a string has the format that it was declared with
-        yield ["FORMATS", name, f"({display})"]
+    yield ["FORMATS", name, f"({display})"]
     yield ["VARIABLE LEVEL", name, f"({level})"]
     yield ["VARIABLE LABELS", name, *_label(title, LABEL_BYTES)]
     if labels:
@@ -129,8 +154,7 @@ def _described(name: str, display: str, title: str, labels: Mapping[Code, str], 
 
 def _label(text: str, size: int) -> list[str]:
     """A label on one line, within SPSS's limit."""
-    encoded = " ".join(text.split()).encode()
-    return _literal(encoded.decode() if len(encoded) <= size else encoded[: size - 3].decode(errors="ignore") + "...")
+    return _literal(shortened(" ".join(text.split()), size, width=byte_length))
 
 
 def _literal(code: Code) -> list[str]:
@@ -148,7 +172,7 @@ def _wrapped(words: list[str]) -> str:
     """A command on short lines. The later ones are indented, and only the last ends in a period."""
     lines = [words[0]]
     for word in words[1:]:
-        if word in (",", ")"):
+        if word in (",", ")") or lines[-1].endswith(" ("):
             lines[-1] += word
         elif len(f"{lines[-1]} {word}".encode()) > WIDTH:
             lines.append(f"    {word}")

@@ -42,7 +42,7 @@ def wave(seed, rows=400, target="classes", later=False):
             "income": [np.inf, -np.inf],
         }
         for name, cells in odd.items():
-            chosen = random.random(rows) < 0.15
+            chosen = random.random(rows) < 0.06
             frame.loc[chosen, name] = random.choice(cells, chosen.sum())
     frame = frame.mask(random.random(frame.shape) < 0.15)
     classes = np.searchsorted(np.quantile(signal, [0.3, 0.7]), signal)

@@ -9,12 +9,11 @@ import numpy as np
 
 from dtnb.model.model import Model, Pruning
 from dtnb.model.node import Node
+from dtnb.model.saved.schema import UNSAVED, Totals
 from dtnb.model.split import Split, Test
 from dtnb.model.tree_arrays import UNPLACED
-from dtnb.model.saved.schema import UNSAVED, Totals
 from dtnb.survey import Variable
 from dtnb.survey.notes import Note
-
 
 
 def described(model: Model) -> dict[str, Any]:
