@@ -7,16 +7,15 @@ from math import inf
 
 from dtnb.analysis.rates import focus_of
 from dtnb.errors import Error
-from dtnb.export.labels import byte_length, leaf_labels
+from dtnb.export.labels import leaf_labels, within
 from dtnb.export.routes import Among, Between, Check, Field, Fork, Routes, folded
 from dtnb.model import Model
 from dtnb.survey import Code
 from dtnb.survey.io.saving_spss import ANSWER_BYTES, LABEL_BYTES, spss_names
-from dtnb.text.formats import shortened
 from dtnb.text.words import Words
 
 WIDTH = 100  # bytes; a longer word has a line to itself, which stays under SPSS's 251
-PIECE = 50  # characters of a string between its quotes
+PIECE = 50  # characters of a string between its quotes, of up to four bytes each
 CONTROLS = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
 HEADING = """\
 * Encoding: UTF-8.
@@ -132,7 +131,7 @@ def _prediction(model: Model, segment: str, name: str, say: Words) -> Iterator[l
     code = float if target.is_scale else codes.__getitem__
     yield _recode(segment, {leaf.id: code(model.predictions[leaf.position]) for leaf in model.leaves}, name)
     labels = {code: str(answer) for code, answer in zip(codes, target.answers, strict=True)}
-    if len({tuple(_label(label, ANSWER_BYTES)) for label in labels.values()}) < len(labels):
+    if len({within(label, ANSWER_BYTES) for label in labels.values()}) < len(labels):
         labels = {code: f"{code}: {label}" for code, label in labels.items()}
     display = "F8.2" if target.is_scale or any(isinstance(code, float) for code in codes) else "F8.0"
     yield from _described(name, display, say("Predicted {target}", target=target.title), labels, target.measure.upper())
@@ -154,7 +153,7 @@ def _described(name: str, display: str, title: str, labels: Mapping[Code, str], 
 
 def _label(text: str, size: int) -> list[str]:
     """A label on one line, within SPSS's limit."""
-    return _literal(shortened(" ".join(text.split()), size, width=byte_length))
+    return _literal(within(text, size))
 
 
 def _literal(code: Code) -> list[str]:

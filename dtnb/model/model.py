@@ -214,8 +214,7 @@ class Model:
 
     def _are_same(self, splits: Splits, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Whether two lists of rows hold the same splits. Only rows that differ somewhere need to be read."""
-        fields = (splits.arity, splits.variable, splits.cuts, splits.branch, splits.default)
-        same = np.all([(part[rows] == part[others]).reshape(len(rows), -1).all(axis=1) for part in fields], axis=0)
+        same = splits.are_stored_alike(rows, others)
         for i in np.flatnonzero(~same & (splits.arity[rows] * splits.arity[others] > 0)):
             one, other = (Split.unpack(splits, row, self.predictors, ()) for row in (rows[i], others[i]))
             same[i] = one == other

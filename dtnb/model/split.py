@@ -50,7 +50,7 @@ class Split:
         for test, predictor in enumerate(splits.variable[row].tolist()):
             if predictor < 0:
                 break
-            variable, branches = predictors[predictor], splits.branch[row, test].tolist()
+            variable, branches = predictors[predictor], splits.branches(row, test).tolist()
             cuts = [cut for cut in splits.cuts[row, test].tolist() if variable.is_scale and cut < np.inf]
             own = SURROGATE_STATISTICS if test else names
             statistics = dict(zip(own, splits.statistics[row, test].tolist(), strict=False))
@@ -68,7 +68,7 @@ class Split:
             width = max(1, *map(len, rows))
             return np.array([[[*row, *[blank] * (width - len(row))] for row in rows]], dtype)
 
-        return Splits(
+        return Splits.from_padded(
             arity=np.array([self.arity], np.int32),
             variable=np.array([[names.index(test.variable.name) for test in tests]], np.int32),
             cuts=padded([test.cuts for test in tests], np.inf, np.float64),

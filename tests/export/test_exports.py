@@ -1,73 +1,35 @@
 """Every export is really run, and must give what the tree gives."""
 
-import runpy
-import shutil
 import sqlite3
-import subprocess
 from contextlib import closing
 
 import duckdb
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyreadstat
 import pytest
 import sqlglot
 
 import dtnb
+from tests.export.runners import in_duckdb, in_postgres, in_pspp, in_python, in_sqlite, run_pspp
 from tests.export.waves import GROWERS, IDS, NAME, grown, wave
 
 TARGETS = ["classes", "text", "bool"]
+RUNNERS = [in_sqlite, in_duckdb, in_postgres, in_pspp, in_python]
+everywhere = pytest.mark.parametrize("run", RUNNERS, indirect=True)
 
 
-def in_sqlite(tree, survey, folder, dialect="sqlite"):
-    with closing(sqlite3.connect(":memory:")) as database:
-        survey.codes.to_sql("wave", database, index=False)
-        columns = ", ".join(tree.to_sql(dialect, value=value) for value in ("segment", "prediction"))
-        return zip(*database.execute(f"SELECT {columns} FROM wave ORDER BY rowid"), strict=True)
-
-
-def in_duckdb(tree, survey, folder, dialect="duckdb"):
-    """NaN reaches the database as NaN, not as NULL."""
-    cells = {name: pa.array(c.to_numpy(), from_pandas=c.dtype.kind != "f") for name, c in survey.codes.items()}
-    with duckdb.connect() as database:
-        database.register("wave", pa.table(cells))
-        columns = ", ".join(tree.to_sql(dialect, value=value) for value in ("segment", "prediction"))
-        return zip(*database.execute(f"SELECT {columns} FROM wave").fetchall(), strict=True)
-
-
-def run_pspp(syntax, survey, folder):
-    if not shutil.which("pspp"):
-        pytest.skip("PSPP is not installed")
-    survey.save(folder / "wave.sav")
-    assert max(len(line.encode()) for line in syntax.splitlines()) <= 251
-    (folder / "tree.sps").write_text(f"GET FILE='wave.sav'.\n{syntax}SAVE OUTFILE='out.sav'.\n", "utf-8")
-    done = subprocess.run(["pspp", "--syntax-encoding=UTF-8", "tree.sps"], cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0 and "tree.sps" not in done.stdout, done.stdout[:2000]
-    return pyreadstat.read_sav(folder / "out.sav")
-
-
-def in_pspp(tree, survey, folder):
-    out, _ = run_pspp(tree.to_spss(), survey, folder)
-    target = tree.model.target
-    answers = dict(zip(target.levels, target.answers, strict=True))
-    return out.tree_segment, out.tree_prediction if target.is_scale else out.tree_prediction.map(answers.get)
-
-
-def in_python(tree, survey, folder):
-    (folder / "exported.py").write_text(tree.to_python(), "utf-8")
-    module, rows = runpy.run_path(folder / "exported.py"), survey.codes.to_dict("records")
-    return map(module["segment"], rows), map(module["predict"], rows)
-
-
-RUNNERS = [in_sqlite, in_duckdb, in_pspp, in_python]
-everywhere = pytest.mark.parametrize("run", RUNNERS)
+@pytest.fixture
+def run(request):
+    """A runner, with the server that it needs."""
+    if request.param is in_postgres:
+        request.getfixturevalue("postgres")
+    return request.param
 
 
 def check(run, tree, survey, folder, **options):
-    segments, predictions = map(list, run(tree, survey, folder, **options))
-    assert segments == tree.apply(survey).tolist()
-    expected = tree.predict(survey).tolist()
+    segments, predictions = map(list, run(tree, survey, folder, unseen="missing", **options))
+    assert segments == tree.apply(survey, unseen="missing").tolist()
+    expected = tree.predict(survey, unseen="missing").tolist()
     assert predictions == (pytest.approx(expected, rel=1e-14) if tree.model.target.is_scale else expected)
 
 
@@ -170,13 +132,15 @@ def test_real_files(run, file, target, shared, tmp_path):
 
 
 def test_probabilities(tmp_path):
-    tree, later = grown(dtnb.cart, {}, wave(10)), wave(11, later=True)
-    shares = tree.predict_proba(later)
+    tree, later = grown(dtnb.cart, {}, wave(10)), wave(11)
+    shares, query = tree.predict_proba(later), tree.to_sql(value="probability", focus="高")
     with duckdb.connect() as database:
         database.register("wave", later.codes)
-        found = database.execute(f"SELECT {tree.to_sql(value='probability', focus='高')} FROM wave").fetchall()
+        found = database.execute(f"SELECT {query} FROM wave").fetchall()
     assert np.ravel(found).astype(float).tolist() == shares["高"].tolist()
     assert run_pspp(tree.to_spss(focus="高"), later, tmp_path)[0].tree_probability.tolist() == shares["高"].tolist()
+    both = run_pspp(tree.to_spss(focus=["高", 1]), later, tmp_path)[0].tree_probability
+    assert both.tolist() == pytest.approx((shares["高"] + shares["it's low"]).tolist())
     module = {}
     exec(tree.to_python(), module)
     assert list(map(module["predict_proba"], later.codes.to_dict("records"))) == shares.to_dict("records")
@@ -198,7 +162,7 @@ def test_spss_names_follow_the_whole_file_and_overwrite_nothing(tmp_path):
     with pytest.raises(dtnb.Error, match="prefix must begin"):
         tree.to_spss(prefix="1. ")
     out, _ = run_pspp(tree.to_spss(prefix="new_"), dtnb.Survey(frame), tmp_path)
-    assert out.new_prediction.tolist() == frame.y.tolist()
+    assert out.new_prediction.map({1: "a", 2: "b"}).tolist() == frame.y.tolist()
 
 
 @pytest.mark.parametrize("answers", [["a", "A", "b"], ["a", "a ", "b"], ["b", "", "a"], [1, "one", 2.5]])
@@ -223,7 +187,8 @@ def test_a_shared_case_is_refused_with_the_cure(export):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"dialect": "postgress"}, "'postgres'"), ({"value": "predicton"}, "'prediction'"), ({"focus": 1}, "focus")],
+    [({"dialect": "postgress"}, "'postgres'"), ({"value": "predicton"}, "'prediction'"), ({"focus": 1}, "focus")]
+    + [({"dialect": name}, "no SQL") for name in ("dax", "prql", "tableau")],
 )
 def test_sql_options_are_checked(options, message):
     with pytest.raises(dtnb.Error, match=message):
@@ -233,3 +198,100 @@ def test_sql_options_are_checked(options, message):
 def test_sql_refuses_names_that_differ_only_in_case():
     with pytest.raises(dtnb.Error, match="only in case"):
         dtnb.cart(pd.DataFrame({"x": [1, 1, 2, 2] * 5, "X": [1, 2] * 10, "y": ["a", "b"] * 10}), "y").to_sql()
+
+
+# Data that an export cannot read as predict does.
+
+
+def answers(**columns):
+    return dtnb.Survey(pd.DataFrame(columns))
+
+
+@everywhere
+def test_a_row_gets_what_predict_gives_or_nothing(run, tmp_path):
+    tree, later = grown(dtnb.cart, {}, wave(15)), wave(16, later=True)
+    segments = pd.Series(next(iter(run(tree, later, tmp_path))), dtype=float)
+    codes = later.codes
+    is_new = (codes[NAME] == "new") | codes["by"].isin([0, 5]) | (codes["select"] == 7)
+    assert segments.isna().equals(is_new) and 20 < is_new.sum() < 100
+    assert (segments == tree.apply(later))[~is_new].all()
+
+
+@everywhere
+@pytest.mark.parametrize(
+    ("known", "asked"), [("18-24", "18 – 24"), ("Yes", "Yes."), ("Male", "M"), ("是(1)", "是（1）")]
+)
+def test_another_spelling_gets_no_wrong_segment(run, known, asked, tmp_path):
+    tree = dtnb.cart(answers(x=[known, "other", "other"] * 10, y=["a", "b", "b"] * 10), "y")
+    later = answers(x=[asked, known, None])
+    segments = pd.Series(next(iter(run(tree, later, tmp_path))), dtype=float)
+    assert np.isnan(segments[0]) and segments[1:].tolist() == tree.apply(later)[1:].tolist()
+
+
+@pytest.mark.parametrize("dialect", [None, "sqlite"])
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_csv_of_labels_in_sqlite(dialect, as_text, tmp_path):
+    survey = dtnb.example("cable_tv")
+    tree = dtnb.cart(survey, "NEWSCHAN", grow=False).split(0, "GENDER").split(1, "AGE")
+    survey.save(tmp_path / "w.csv")
+    with closing(sqlite3.connect(":memory:")) as database:
+        pd.read_csv(tmp_path / "w.csv", dtype=str if as_text else None).to_sql("w", database)
+        as_codes, as_labels = (
+            [segment for (segment,) in database.execute(f"SELECT {tree.to_sql(dialect, labels=labels)} FROM w")]
+            for labels in (None, True)
+        )
+    assert set(as_codes) == {None}
+    assert as_labels == ([None] * len(survey) if as_text else tree.apply(survey).tolist())
+
+
+@pytest.mark.parametrize("run", [in_sqlite, in_python])
+def test_labels_that_pass_for_codes_must_be_told_apart(run, tmp_path):
+    coded = answers(cars=[1, 2, 3] * 10, y=list("abc") * 10).declare("cars", labels={1: "0", 2: "1", 3: "2"})
+    tree = dtnb.cart(coded, "y")
+    with pytest.raises(dtnb.Error, match="labels=False"):
+        run(tree, coded, tmp_path)
+    for survey, labels in ((coded, False), (answers(cars=[0, 1, 2] * 10), True)):
+        assert list(list(run(tree, survey, tmp_path, labels=labels))[1]) == list("abc") * 10
+
+
+def test_a_collation_that_ignores_case_gives_nothing():
+    tree = dtnb.cart(pd.DataFrame({"x": pd.Categorical(list("aAb") * 10), "y": ["no", "yes", "no"] * 10}), "y")
+    with duckdb.connect() as database:
+        database.execute("CREATE TABLE w (x VARCHAR COLLATE NOCASE); INSERT INTO w VALUES ('a'), ('A'), ('b')")
+        found = database.execute(f"SELECT {tree.to_sql('duckdb', value='prediction')} FROM w").fetchall()
+    assert found in ([(None,), (None,), ("no",)], [("no",), ("yes",), ("no",)])
+
+
+def test_postgresql_tables_made_with_and_without_quotes(postgres):
+    tree = dtnb.cart(answers(**{"Âge_X": [20, 60] * 10, "Own Home": ["a"] * 20, "y": ["no", "yes"] * 10}), "y")
+    for quoted, name in ((False, "Âge_X"), (True, '"Âge_X"')):
+        query = tree.to_sql("postgres", value="prediction", quoted=quoted)
+        made = f"CREATE TEMP TABLE w ({name} int); INSERT INTO w VALUES (20), (60);"
+        assert postgres(f"{made} SELECT json_agg({query}) FROM w") == ["no", "yes"]
+
+
+# SPSS.
+
+
+def test_spss_syntax_runs_twice_on_legal_names_and_a_scale_of_words(tmp_path):
+    steps = pd.Categorical(["Never", "Often", "Always"] * 20, ["Never", "Often", "Always"], ordered=True)
+    frame = pd.DataFrame({"@1.income": [1, 2] * 30, "รายได้": steps})
+    survey = dtnb.Survey(frame.assign(y=np.where((frame.iloc[:, 0] == 1) & (steps > "Never"), "yes", "no")))
+    tree = dtnb.cart(survey, "y")
+    for labels in (True, False):
+        out, described = run_pspp(tree.to_spss() * 2, survey, tmp_path, labels)
+        assert out.columns.tolist() == [*survey.names, "tree_segment", "tree_prediction", "tree_probability"]
+        predicted = out.tree_prediction.map(described.variable_value_labels["tree_prediction"])
+        assert predicted.tolist() == survey.codes.y.tolist()
+
+
+def test_value_labels_differ_under_a_long_question(tmp_path):
+    survey = answers(q=["很满意", "一般", "不满意"] * 20, y=list("abc") * 20).declare("q", label="问" * 40)
+    tree = dtnb.id3(survey, "y", missing="largest")
+    tree.score(survey).save(tmp_path / "scored.sav")
+    in_syntax = run_pspp(tree.to_spss(), survey, tmp_path)[1].variable_value_labels["tree_segment"]
+    assert in_syntax == dtnb.read(tmp_path / "scored.sav")["segment"].labels
+    for leaf in tree.model.leaves:
+        assert in_syntax[leaf.id].startswith(f"{leaf.id}: {survey['q'].answers[leaf.condition.levels[0]]} ")
+    named = tree.name(1, "长" * 50 + "甲").name(2, "长" * 50 + "乙")
+    assert len(set(run_pspp(named.to_spss(), survey, tmp_path)[1].variable_value_labels["tree_segment"].values())) == 3

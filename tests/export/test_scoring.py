@@ -132,11 +132,31 @@ def test_false_alarms_are_rare_under_heavy_weights():
     assert np.mean([alarms(seed) for seed in range(100)], axis=0).max() <= 0.1
 
 
-def test_a_lost_weight_is_pointed_out():
-    frame = random_frame(4).assign(w=1.5)
-    assert "weighted by w and this data is not" in repr(
-        dtnb.cart(frame, "y", weight="w").score(frame.drop(columns="w"))
-    )
+def test_a_lost_weight_is_asked_for():
+    frame = random_frame(4).assign(w=np.random.default_rng(4).uniform(0.2, 3, 300))
+    tree, renamed = dtnb.cart(frame, "y", weight="w"), frame.rename(columns={"w": "wt"})
+    with pytest.raises(dtnb.Error, match="weight=False"):
+        tree.score(renamed)
+    assert tree.score(renamed, weight="wt").drift.frame.equals(tree.score(frame).drift.frame)
+    assert "weighted by w and this data is not" in repr(tree.score(renamed, weight=False))
+
+
+def test_the_audit_lists_what_was_matched_despite_its_spelling():
+    tree = dtnb.cart(pd.DataFrame({"age": ["18-24", "25-34"] * 10, "y": ["a", "b"] * 10}), "y")
+    score = tree.score(pd.DataFrame({"age": ["18 – 24", "25-34", "18 – 24"]}))
+    assert score.frame.prediction.tolist() == ["a", "b", "a"]
+    assert score.answers.frame[["kind", "answer", "rows"]].to_numpy().tolist() == [["respelt", "18 – 24", 2]]
+    assert "taken as: 18-24" in repr(score)
+
+
+def test_leaves_of_one_name_are_one_segment(tmp_path):
+    frame = table(A_yes=30, B_no=30, C_yes=20, C_no=10)
+    tree = dtnb.id3(frame, "y").name(1, "Keen").name(3, "Keen")
+    score = tree.score(frame)
+    assert score.frame.segment.value_counts().to_dict() == {1: 60, 2: 30}
+    assert score.frame.p_yes.equals(tree.predict_proba(frame).yes) and score.drift.frame.n.tolist() == [60, 30]
+    score.save(tmp_path / "scored.sav")
+    assert dtnb.read(tmp_path / "scored.sav")["segment"].labels == {1: "Keen", 2: "2: x: B"}
 
 
 @pytest.mark.parametrize("target", ["scale", "text"])
@@ -150,7 +170,7 @@ def test_the_audit_shows_whatever_the_wave(target, lang):
         later.codes.assign(y=None),
         later.codes.assign(**{NAME: "<i>"}),
     ):
-        score = tree.score(data, lang=lang)
+        score = tree.score(data, lang=lang, unseen="missing")
         assert len(score.frame) == len(data) and ("Drift" in repr(score)) == (lang == "en")
         assert "<i>" not in score._repr_html_()
     assert "&lt;i&gt;" in score._repr_html_()
@@ -185,7 +205,7 @@ def test_a_segment_that_lost_its_heavy_class_has_not_drifted_for_that():
     then, now = (wave.assign(w=np.where(wave.y == "yes", 10.0, 1.0)) for wave in (then, now))
     tree = dtnb.cart(then, "y", ["x"], weight="w", grow=False).split(0, "x")
     before, segment = tree.gains().frame.set_index("node").loc[1], tree.score(now).drift.frame.iloc[0]
-    assert segment.rate_high - segment.rate_change == pytest.approx(np.hypot(0.390334, before.rate - before.low))
+    assert segment.rate_high - segment.rate_change == pytest.approx(np.hypot(0.390334, before.expected - before.low))
     assert not segment.rate_drifted
 
 
