@@ -69,3 +69,43 @@ class Resampler:
         by_row = np.zeros(self._rows, values.dtype)
         by_row[self._order] = values
         return by_row
+
+
+class ClusterResampler:
+    """Deals whole clusters, which are numbered from 0. Folds and holdouts are spread evenly over the strata.
+
+    >>> resampler = ClusterResampler(np.array([0, 0, 1]), strata=np.zeros(3, int), counts=np.array([1, 2, 4]))
+    >>> sorted(fold.tolist() for fold in resampler.folds(10, seed=0))
+    [[0, 0, 4], [1, 2, 0]]
+    """
+
+    def __init__(self, clusters: np.ndarray, strata: np.ndarray, counts: np.ndarray) -> None:
+        self._clusters, self._counts = clusters, counts.astype(np.int64)
+        self._occupied, first = np.unique(clusters[counts > 0], return_index=True)
+        self._strata = strata[counts > 0][first]
+
+    def folds(self, k: int, seed: int) -> Iterator[np.ndarray]:
+        """For each of `k` folds, or as many as there are clusters, how many cases of each row it holds."""
+        order = self._shuffled(np.random.default_rng(seed))
+        return (self._cases_in(order[fold::k]) for fold in range(min(k, len(order))))
+
+    def holdout(self, share: float, seed: int) -> np.ndarray:
+        """How many cases of each row fall in a random `share` of the clusters."""
+        random = np.random.default_rng(seed)
+        order = self._shuffled(random)
+        count = round(len(order) * share)
+        return self._cases_in(order[((np.arange(count) + random.random()) * len(order) / max(count, 1)).astype(int)])
+
+    def bootstraps(self, times: int, seed: int) -> Iterator[np.ndarray]:
+        """For each sample of clusters drawn with replacement, how often it holds each row.
+
+        Strata are ignored, since drawing two clusters from two would halve the variance.
+        """
+        random = np.random.default_rng(seed)
+        return (self._cases_in(random.choice(self._occupied, len(self._occupied))) for _ in range(times))
+
+    def _shuffled(self, random: np.random.Generator) -> np.ndarray:
+        return self._occupied[np.lexsort([random.random(len(self._occupied)), self._strata])]
+
+    def _cases_in(self, clusters: np.ndarray) -> np.ndarray:
+        return self._counts * np.bincount(clusters, minlength=self._clusters.max() + 1)[self._clusters]

@@ -1,22 +1,25 @@
-"""Which columns weight the rows, and how."""
+"""Which columns weight the rows, and under what design."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dtnb.errors import Error, unknown
+from dtnb.survey import design_columns, raking
 from dtnb.survey.column import Column
+from dtnb.survey.design import Design, DesignInfo, Linearised
+from dtnb.survey.design_columns import Columns, canonical
 from dtnb.survey.resampling import Resampler
-
-Columns = Mapping[str, Column]
+from dtnb.survey.variable import Variable
+from dtnb.text.words import Words
 
 
 @dataclass(frozen=True)
 class Weighting:
-    """The names of the survey weight and the frequency."""
+    """The names of the survey weight and the frequency, and the design."""
 
     weight: str | None = None
     frequency: str | None = None
@@ -24,6 +27,7 @@ class Weighting:
     """Whether `weight` is a file's WEIGHT BY of whole numbers, which could be a frequency."""
     retired: tuple[str, ...] = ()
     """Columns that served as weights until they were overridden, and are still no predictors."""
+    design: Design | None = None
 
     @classmethod
     def of_file(cls, column: Column) -> "Weighting":
@@ -34,13 +38,15 @@ class Weighting:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Every column that is or was a weight."""
-        return tuple(name for name in (self.weight, self.frequency, *self.retired) if name is not None)
+        """Every column that is or was a weight, and those of the design."""
+        weights = (name for name in (self.weight, self.frequency, *self.retired) if name is not None)
+        return (*weights, *(self.design.info.columns if self.design else ()))
 
     def described(self) -> list[str]:
         """A phrase for each kind in use."""
         roles = {"WEIGHT BY" if self.unsettled else "weight": self.weight, "frequency": self.frequency}
-        return [f"{role} {name!r}" for role, name in roles.items() if name]
+        phrases = [f"{role} {name!r}" for role, name in roles.items() if name]
+        return phrases + self.design.info.facts(Words()) if self.design else phrases
 
     def overridden(self, columns: Columns, weight: Any, frequency: Any) -> "Weighting":
         """With the given names in place of its own. None keeps a name, and False drops it."""
@@ -55,7 +61,57 @@ class Weighting:
         if frequency is None and weight != self.frequency:
             frequency = self.frequency
         retired = tuple(name for name in self.names if name not in (weight, frequency))
-        return Weighting(weight or None, frequency or None, unsettled, retired)
+        design = self.design
+        if isinstance(design, Linearised) and weight != self.weight:  # other weights do not meet the raked margins
+            design = replace(design, info=replace(design.info, raked=()), calibration=None)
+            design = design if design.info.columns else None
+        return Weighting(weight or None, frequency or None, unsettled, retired, design)
+
+    def designed(self, columns: Columns, **options: Any) -> tuple["Weighting", list[Column]]:
+        """Under the design that `options` state, with a new column of weights if only the fpc gives them."""
+        if all(given is None for given in options.values()):
+            return self, []
+        info = design_columns.restated(self.design.info if self.design else DesignInfo(), columns, options)
+        if not info.columns:
+            return replace(self, design=None), []
+        info = replace(info, replicates=tuple(name for name in info.replicates if name != self.weight))
+        (cases, weights), weighting, added = self._cases(columns), self, []
+        if info.fpc and not self.weight and not self.retired:
+            weights = design_columns.weights_of(design_columns.stages_of(info, columns, cases))
+            weighting, added = self._under_new(columns, "design_weight", weights)
+        return replace(weighting, design=design_columns.design_of(info, columns, cases, weights)), added
+
+    def designed_like(self, columns: Columns, info: DesignInfo | None) -> "Weighting":
+        """Under a tree's design, if there is none yet and the columns are there."""
+        if self.design or not (info and info.columns) or any(name not in columns for name in info.columns):
+            return self
+        design = design_columns.design_of(replace(info, raked=()), columns, *self._cases(columns))
+        return replace(self, design=design)
+
+    def raked(self, columns: Columns, margins: Any, trim: Any) -> tuple["Weighting", list[Column]]:
+        """Under weights that meet the margins, with their column."""
+        (cases, before), limits = self._cases(columns), raking.limits_of(trim)
+        design = self.design or design_columns.design_of(DesignInfo(), columns, cases, before)
+        margins = raking.margins_of(columns, margins, before * cases)
+        after = raking.raked(before, cases, margins, limits)
+        weighting, added = self._under_new(columns, "raked_weight", after)
+        return replace(weighting, design=raking.calibrated(design, before, after, cases, margins, limits)), added
+
+    def take(self, rows: np.ndarray) -> "Weighting":
+        """The weighting of some of the rows."""
+        return replace(self, design=self.design.take(rows)) if self.design else self
+
+    def _under_new(self, columns: Columns, name: str, weights: np.ndarray) -> tuple["Weighting", list[Column]]:
+        name = next(own for own in chain([name], (f"{name}_{n}" for n in count(2))) if own not in columns)
+        column = Column(name, weights, Variable(name, "scale"))
+        return self.overridden({**columns, name: column}, name, None), [column]
+
+    def _cases(self, columns: Columns) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's number of cases and its weight. Both are 0 where either is unusable."""
+        ones = np.ones(len(next(iter(columns.values())).codes))
+        frequency, weight = (ones if values is None else values for values in self.arrays(columns))
+        usable = (frequency > 0) & (weight > 0)
+        return np.where(usable, frequency, 0), np.where(usable, weight, 0)
 
     def arrays(self, columns: Columns) -> tuple[np.ndarray | None, np.ndarray | None]:
         """The frequencies and the weights."""
@@ -80,20 +136,15 @@ class Weighting:
         cases = np.ones(rows, np.int64) if frequency is None else np.where(frequency > 0, frequency, 0)
         if not cases.any():
             return cases, cases
+        if resampler := self.design and self.design.resampler(cases):
+            held = resampler.holdout(share, seed)
+            return cases.astype(np.int64) - held, held
         keys = np.zeros(rows, np.uint64)
         for name in sorted(columns.keys() - {self.frequency}):
-            cells = pd.Series(weight).rank(method="dense") if name == self.weight else _canonical(columns[name])
+            cells = pd.Series(weight).rank(method="dense") if name == self.weight else canonical(columns[name])
             keys = keys * np.uint64(1_000_003) ^ pd.util.hash_pandas_object(cells, index=False).to_numpy()
         held = Resampler([keys], cases).holdout(share, seed)
         return cases.astype(np.int64) - held, held
-
-
-def _canonical(column: Column) -> pd.Series:
-    """Cells that hash alike whether a file held them as integers, floats, text or categories."""
-    if column.is_numeric or column.is_time:
-        return pd.Series(column.codes.astype(float) if column.is_numeric else column.codes)
-    places, found = column.distinct
-    return pd.Series(np.array([*map(str, found), ""], object).take(places))
 
 
 def _named(columns: Columns, option: str, name: Any) -> Any:
