@@ -13,6 +13,7 @@ from hypothesis import settings
 import dtnb
 
 os.environ["DTNB_QUIET"] = "1"
+os.environ.setdefault("DTNB_COMPILE_FIRST", "1")  # test the machine code, not the interpreted kernels
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

@@ -21,6 +21,7 @@ _HOMES = {
     "api.compare": ("compare",),
     "api.entropy": ("c45", "c50", "id3", "rc45"),
     "api.loading": ("load",),
+    "api.segment": ("segment",),
     "api.sliq": ("sliq",),
     "display.remarks": ("remark",),
     "explorer": ("explore",),

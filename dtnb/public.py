@@ -7,6 +7,7 @@ from dtnb.api.chaid import chaid
 from dtnb.api.compare import compare
 from dtnb.api.entropy import c45, c50, id3, rc45
 from dtnb.api.loading import load
+from dtnb.api.segment import segment
 from dtnb.api.sliq import sliq
 from dtnb.display.remarks import remark
 from dtnb.errors import Error

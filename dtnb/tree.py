@@ -1,5 +1,6 @@
 """`Tree`: the face that users see. It only hands work to lower layers, which it imports when they are needed."""
 
+import importlib
 from collections.abc import Collection, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -16,14 +17,15 @@ from dtnb.engine.lazy import is_lazy
 from dtnb.errors import check_choice, check_number, spellchecked
 from dtnb.files import PathLike
 from dtnb.methods.fit import Fit
-from dtnb.model import Model, NodeName, predicting
-from dtnb.survey import as_survey
+from dtnb.model import Model, NodeName, Wave
+from dtnb.model.wave import Unseen
 from dtnb.text.words import Words
 
 if TYPE_CHECKING:
     from dtnb.display.figures import Figure
     from dtnb.display.tables import Table
     from dtnb.display.tables.accuracy import Confusion, Risk, Roc
+    from dtnb.display.tables.profile import Profile
     from dtnb.display.tables.stability import Stability
     from dtnb.export.scoring import Score
     from dtnb.report import Report
@@ -32,7 +34,13 @@ if TYPE_CHECKING:
 class Tree:
     """A decision tree. It is immutable: each edit gives a new one.
 
-    Wherever a node is asked for, its id or its path of conditions will do.
+    Wherever a node is asked for, its id, its name or its path of conditions will do. A `focus` is an answer of
+    the target, or a list of answers that count as one.
+
+    Tables are on the training data unless other `data` is given. Data with many answers that the tree never saw
+    is refused, unless `unseen="missing"`; `weight` names its weight, if that is not the tree's. With `cv=True`,
+    growing and pruning are repeated without each of the `folds`, and judged on that fold. `folds` is their
+    number, the name of a column of fold ids, or one id a row; `seed` deals them.
 
     >>> tree = dtnb.cart(pd.DataFrame({"age": range(20, 60), "owns": ["no"] * 15 + ["yes"] * 25}), "owns", "age")
     >>> tree.n_leaves, tree.path(2)
@@ -92,35 +100,34 @@ class Tree:
         """
         return list(self.model.node(node).path)
 
-    def predict(self, data: Any) -> Any:
+    @spellchecked
+    def predict(self, data: Any, *, unseen: Unseen = "refuse") -> Any:
         """The predicted answer, or mean, of each row. Columns are found by name, and the index is kept.
+
+        A lazy frame comes back, still lazy, with a new column; so too from `predict_proba` and `apply`.
 
         >>> set(tree.predict(survey)) == {"No", "Yes"}
         True
         """
-        if is_lazy(data):
-            return _in_engine().predict(self.model, data)
-        return predicting.predict(self.model, as_survey(data))
+        return _scorer(data).predict(self.model, Wave(data, unseen))
 
-    def predict_proba(self, data: Any) -> Any:
+    @spellchecked
+    def predict_proba(self, data: Any, *, unseen: Unseen = "refuse") -> Any:
         """The share of each class in each row's leaf.
 
         >>> tree.predict_proba(survey).columns.tolist()
         ['No', 'Yes']
         """
-        if is_lazy(data):
-            return _in_engine().predict_proba(self.model, data)
-        return predicting.predict_proba(self.model, as_survey(data))
+        return _scorer(data).predict_proba(self.model, Wave(data, unseen))
 
-    def apply(self, data: Any) -> Any:
+    @spellchecked
+    def apply(self, data: Any, *, unseen: Unseen = "refuse") -> Any:
         """The id of each row's leaf. A row that C4.5 shares among leaves gets the one with most of it.
 
         >>> tree.apply(survey).nunique() == tree.n_leaves
         True
         """
-        if is_lazy(data):
-            return _in_engine().apply(self.model, data)
-        return predicting.apply(self.model, as_survey(data))
+        return _scorer(data).apply(self.model, Wave(data, unseen))
 
     @spellchecked
     def split(
@@ -204,6 +211,8 @@ class Tree:
         data: Any = None,
         title: str | None = None,
         heading: bool = True,
+        unseen: Unseen = "refuse",
+        weight: Any = None,
         lang: str = "en",
         withhold: float | None = None,
         selected: NodeName | None = None,
@@ -221,13 +230,16 @@ class Tree:
         data: test data, whose figures go beside those of the training data.
         title, heading: a title of your own; False for no title, facts or notices.
         lang: "en" or "zh".
-        withhold: hide the figures of segments with fewer respondents than this.
+        withhold: hide the figures of segments with fewer respondents than this. By default a notebook shows all,
+            and a file hides those under five; 0 shows all there too.
         selected, opened: a node whose path lights up; nodes to unfold whatever the limits.
         width, greyscale: for print: its width in centimetres, and no colour.
         counts: in the top-down layout, list every class with its count, as SPSS does.
 
         >>> tree.draw("No", depth=2, title="Who stays away?").save("tree.png")
         """
+        wave = Wave.optional(data, unseen, weight)
+        test = None if wave is None else self.fit.sample(wave)
         return draw(
             self.model,
             focus,
@@ -235,7 +247,8 @@ class Tree:
             node=node,
             depth=depth,
             max_leaves=max_leaves,
-            test=None if data is None else self.fit.sums(self.fit.sample(data)),
+            test=None if test is None else test.by_node(self.model.arrays),
+            mismatches=() if test is None else test.mismatches,
             title=title,
             heading=heading,
             lang=lang,
@@ -280,7 +293,7 @@ class Tree:
         return self.draw()._repr_mimebundle_()
 
     def _repr_svg_(self) -> str:
-        return self.to_svg()
+        return self._repr_mimebundle_()["image/svg+xml"]
 
     @property
     def nodes(self) -> pd.DataFrame:
@@ -306,6 +319,8 @@ class Tree:
         revenue: Amounts = None,
         expense: Amounts = None,
         priors: bool = False,
+        unseen: Unseen = "refuse",
+        weight: Any = None,
         lang: str = "en",
     ) -> "Table":
         """The segments from the best down, with what each holds of the `focus` class or of a scale's total.
@@ -324,11 +339,21 @@ class Tree:
         from dtnb.display.tables.gains import gains_table
 
         aim = Aim.of(self.model, focus, revenue, expense)
-        return gains_table(Evaluation(self.fit, data, cv, folds, seed), aim, by, priors, Words(lang))
+        return gains_table(
+            Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), aim, by, priors, Words(lang)
+        )
 
     @spellchecked
     def confusion(
-        self, data: Any = None, *, cv: bool = False, folds: Any = 10, seed: int = 0, lang: str = "en"
+        self,
+        data: Any = None,
+        *,
+        cv: bool = False,
+        folds: Any = 10,
+        seed: int = 0,
+        unseen: Unseen = "refuse",
+        weight: Any = None,
+        lang: str = "en",
     ) -> "Confusion":
         """Actual against predicted classes, with each class's rates. It has `.matrix` and `.accuracy`.
 
@@ -337,10 +362,20 @@ class Tree:
         """
         from dtnb.display.tables.accuracy import confusion_table
 
-        return confusion_table(Evaluation(self.fit, data, cv, folds, seed), Words(lang))
+        return confusion_table(Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), Words(lang))
 
     @spellchecked
-    def risk(self, data: Any = None, *, cv: bool = False, folds: Any = 10, seed: int = 0, lang: str = "en") -> "Risk":
+    def risk(
+        self,
+        data: Any = None,
+        *,
+        cv: bool = False,
+        folds: Any = 10,
+        seed: int = 0,
+        unseen: Unseen = "refuse",
+        weight: Any = None,
+        lang: str = "en",
+    ) -> "Risk":
         """The error rate, adjusted for priors and costs, or the mean squared error. It has `.estimate` and `.se`.
 
         >>> tree.risk(cv=True, folds=5).frame.data.tolist()
@@ -348,7 +383,7 @@ class Tree:
         """
         from dtnb.display.tables.accuracy import risk_table
 
-        return risk_table(Evaluation(self.fit, data, cv, folds, seed), Words(lang))
+        return risk_table(Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), Words(lang))
 
     @spellchecked
     def roc(
@@ -359,6 +394,8 @@ class Tree:
         cv: bool = False,
         folds: Any = 10,
         seed: int = 0,
+        unseen: Unseen = "refuse",
+        weight: Any = None,
         lang: str = "en",
     ) -> "Roc":
         """The ROC curve of the `focus` class against the rest. It has `.auc`, `.se` and `.plot()`.
@@ -368,10 +405,19 @@ class Tree:
         """
         from dtnb.display.tables.accuracy import roc_table
 
-        return roc_table(Evaluation(self.fit, data, cv, folds, seed), focus, Words(lang))
+        return roc_table(Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), focus, Words(lang))
 
     @spellchecked
-    def rules(self, focus: object = None, *, data: Any = None, simplify: bool = False, lang: str = "en") -> "Table":
+    def rules(
+        self,
+        focus: object = None,
+        *,
+        data: Any = None,
+        simplify: bool = False,
+        unseen: Unseen = "refuse",
+        weight: Any = None,
+        lang: str = "en",
+    ) -> "Table":
         """An IF-THEN rule for each leaf that has cases, or for those that predict the `focus` class.
 
         With `simplify=True` they become C4.5's shorter, ordered rule set, which no longer follows the leaves.
@@ -385,8 +431,31 @@ class Tree:
         if simplify:
             from dtnb.display.tables.rule_set import rule_set_table
 
-            return rule_set_table(Evaluation(self.fit, data), focus, Words(lang))
-        return rules_table(Evaluation(self.fit, data), focus, Words(lang))
+            return rule_set_table(Evaluation(self.fit, Wave.optional(data, unseen, weight)), focus, Words(lang))
+        return rules_table(Evaluation(self.fit, Wave.optional(data, unseen, weight)), focus, Words(lang))
+
+    @spellchecked
+    def profile(
+        self,
+        variables: str | Sequence[str] | None = None,
+        *,
+        focus: object = None,
+        data: Any = None,
+        unseen: Unseen = "refuse",
+        weight: Any = None,
+        lang: str = "en",
+    ) -> "Profile":
+        """Who is in each segment: a banner with segments across, questions down, and significance letters.
+
+        `variables` are names, labels, `*` patterns or tick-all questions; by default, those on which the segments
+        differ most. The segments are lettered from the highest rate of `focus` down. Its `plot` draws a heat map.
+
+        >>> tree.profile("GENDER").frame.columns.tolist()[:6]
+        ['variable', 'answer', 'segment', 'n', 'value', 'letters']
+        """
+        from dtnb.display.tables.profile import Profile
+
+        return Profile(Evaluation(self.fit, Wave.optional(data, unseen, weight)), variables, focus, Words(lang))
 
     @spellchecked
     def candidates(self, node: NodeName = 0, *, lang: str = "en") -> "Table":
@@ -554,6 +623,8 @@ class Tree:
         *,
         data: Any = None,
         title: str | None = None,
+        unseen: Unseen = "refuse",
+        weight: Any = None,
         lang: str = "en",
         withhold: float = 5,
     ) -> "Report":
@@ -573,12 +644,15 @@ class Tree:
         from dtnb.report.study import Study
 
         check_number("withhold", withhold)
-        report = Report(Study(Evaluation(self.fit, data, withhold=withhold), focus, Words(lang)), path, title)
+        report = Report(
+            Study(Evaluation(self.fit, Wave.optional(data, unseen, weight), withhold=withhold), focus, Words(lang)),
+            path,
+            title,
+        )
         report.write()
         return report
 
 
-def _in_engine() -> ModuleType:
-    from dtnb.engine.lazy import scoring
-
-    return scoring
+def _scorer(data: Any) -> ModuleType:
+    """The module that predicts for this kind of data."""
+    return importlib.import_module("dtnb.engine.lazy.scoring" if is_lazy(data) else "dtnb.model.predicting")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -85,6 +86,8 @@ class Sample(ABC):
     unapplied_weights: tuple[str, ...] = ()
     notices: tuple[Note, ...] = ()
     """What was left out or mended that could change the result."""
+    sources: tuple[Path, ...] = ()
+    """The files that the rows came from."""
     reduced: tuple[str, ...] = ()
     """Scales that a database had to bin."""
     whole: tuple[str, ...] = ()

@@ -113,6 +113,8 @@ class Method(ABC):
             sample.unapplied_weights,
             binned=sample.reduced,
             whole=sample.whole,
+            notices=sample.notices,
+            sources=sample.sources,
         )
 
     # What follows from that.

@@ -6,4 +6,17 @@ from dtnb.survey.notes import Note, Notice, SetAside
 from dtnb.survey.survey import Survey
 from dtnb.survey.variable import Code, Filter, Variable
 
-__all__ = ["Code", "Filter", "Match", "Note", "Notice", "SetAside", "Survey", "Variable", "as_survey", "bundled", "example", "read"]
+__all__ = [
+    "Code",
+    "Filter",
+    "Match",
+    "Note",
+    "Notice",
+    "SetAside",
+    "Survey",
+    "Variable",
+    "as_survey",
+    "bundled",
+    "example",
+    "read",
+]

@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from dtnb.errors import Error
-from dtnb.survey.notes import Note, Remark, SetAside
 from dtnb.survey.infer.screening import reason_to_set_aside
 from dtnb.survey.infer.wording import non_answers
 from dtnb.survey.limits import MOST_LEVELS
+from dtnb.survey.notes import Note, Remark, SetAside
 from dtnb.survey.variable import Code, Variable, as_code, natural
 
 NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas infers them from objects

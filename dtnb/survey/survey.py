@@ -14,12 +14,12 @@ from dtnb.files import PathLike
 from dtnb.survey import weighting
 from dtnb.survey.column import Column
 from dtnb.survey.declaring import declared
-from dtnb.survey.notes import Note, Remark, SetAside
 from dtnb.survey.frames import as_frame, as_rows, assigned, columns_of, renamed
 from dtnb.survey.infer import screening
 from dtnb.survey.infer.columns import as_labelled
 from dtnb.survey.infer.multiple import stand_in
 from dtnb.survey.matching import Match
+from dtnb.survey.notes import Note, Remark, SetAside
 from dtnb.survey.variable import Variable
 
 if TYPE_CHECKING:

@@ -25,6 +25,10 @@ class Words:
     def __call__(self, phrase: str, /, **facts: object) -> str:
         return (chinese()[phrase] if self.lang == "zh" else phrase).format(**facts)
 
+    def joined(self, *sentences: str) -> str:
+        """Sentences as a paragraph. Chinese puts no space between them."""
+        return (" " if self.lang == "en" else "").join(filter(None, sentences))
+
 
 @functools.cache
 def chinese() -> dict[str, str]:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from dtnb.methods import registry
 from dtnb.model import Condition, Missing, Model, Node, Split
@@ -23,21 +24,33 @@ def answers(condition: Condition, say: Words, most: int | None = None, whole: bo
     """The answers that a condition admits, without the question. A list stops after `most` of them.
 
     >>> answers(Condition(survey["AGE"], high=28, missing=Missing.YES), Words())
-    '28 or under, or missing'
+    '28 or under, or no answer'
     >>> [answers(Condition(survey["AGE"], low=28.5, high=high), Words(), whole=True) for high in (29.5, 40, math.inf)]
     ['29', '29 to 40', '29 or over']
     """
+    variable = condition.variable
     if condition.admits_no_answer:
-        return say("None") if condition.missing == Missing.NO else say("Missing")
+        return say("None") if condition.missing == Missing.NO else variable.blank_name(say) or say("No answer")
     if condition.admits_any_answer:
-        return say("Everyone") if condition.missing == Missing.YES else say("Answered")
-    if condition.missing == Missing.YES and _is_most(condition):  # "all except A, or missing" reads two ways
-        return say("Missing, or all except {answers}", answers=listing(_others(condition), say, most))
-    if condition.variable.is_scale:
+        return say("Everyone") if condition.missing == Missing.YES else _answered(variable, say)
+    if variable.is_scale:
         given = _whole_numbers(condition, say) if whole else _interval(condition, say)
     else:
         given = _levels(condition, say, most)
-    return say("{answers}, or missing", answers=given) if condition.missing == Missing.YES else given
+    if condition.missing != Missing.YES:
+        return given
+    blank = variable.blank or (say("not asked") if variable.filter else say("no answer"))
+    if _is_most(condition):  # "all except A, or no answer" reads two ways
+        return say("{answers} ({blank} too)", answers=given, blank=blank)
+    return say("{answers}, or {blank}", answers=given, blank=blank)
+
+
+def _answered(variable: Variable, say: Words) -> str:
+    """Those with any answer: if a filter decided who was asked, the people whom it let through."""
+    if not variable.filter or not variable.filter.answers:
+        return say("Answered")
+    question, answers = variable.filter
+    return say("Asked ({question}: {answers})", question=question, answers=" / ".join(answers))
 
 
 def clause(condition: Condition, say: Words, most: int | None = None, whole: Collection[str] = ()) -> str:
@@ -91,13 +104,17 @@ def _whole_numbers(condition: Condition, say: Words) -> str:
 def _levels(condition: Condition, say: Words, most: int | None) -> str:
     variable, levels = condition.variable, condition.levels
     named = [str(variable.answers[level]) for level in levels]
+    if odd := [level for level in levels if level >= len(variable.steps)]:  # such as "Don't know", beside a run
+        on_scale = replace(condition, levels=levels[: -len(odd)])
+        if _is_run(on_scale):
+            return listing([_levels(on_scale, say, most), *named[-len(odd) :]], say, most)
     is_open = _is_run(condition, least=2) and _ascends(variable)
     first, last = BAND.fullmatch(named[0]), BAND.fullmatch(named[-1])
     if is_open and levels[0] == 0 and last and last["under"]:
         return say("Under {amount}", amount=_end_of(last, "high"))
     if is_open and levels[0] == 0 and (len(levels) > 2 or last):
         return say("{answer} or less", answer=_end_of(last, "high") if last else named[-1])
-    if is_open and levels[-1] == len(variable.levels) - 1 and (len(levels) > 2 or first):
+    if is_open and levels[-1] == len(variable.steps) - 1 and (len(levels) > 2 or first):
         return say("{answer} or more", answer=_end_of(first, "low") if first else named[0])
     if is_open and first and last and first["unit"] == last["unit"]:
         start = _end_of(first, "low").removesuffix(first["unit"] or "")
@@ -128,8 +145,9 @@ def _end_of(band: re.Match[str], end: str) -> str:
 
 
 def _is_run(condition: Condition, least: int = 3) -> bool:
-    levels = condition.levels
-    return condition.variable.measure == "ordinal" and least <= len(levels) == levels[-1] - levels[0] + 1
+    variable, levels = condition.variable, condition.levels
+    is_unbroken = least <= len(levels) == levels[-1] - levels[0] + 1
+    return variable.measure == "ordinal" and is_unbroken and levels[-1] < len(variable.steps)
 
 
 def _is_most(condition: Condition) -> bool:
@@ -145,7 +163,7 @@ def _others(condition: Condition) -> list[str]:
 
 def _ascends(variable: Variable) -> bool:
     """Whether the answers plainly run from little to much. "Neutral or less" would mislead if 1 is "Agree"."""
-    first, last = variable.answers[0], variable.answers[-1]
+    first, last = variable.answers[0], variable.answers[len(variable.steps) - 1]
     if isinstance(first, str) or isinstance(last, str):
         ends = str(first), str(last)
         return bool(LOWEST.search(ends[0]) or HIGHEST.search(ends[1])) and not LOWEST.search(ends[1])

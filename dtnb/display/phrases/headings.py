@@ -1,12 +1,15 @@
 """What the heading of a picture or a table tells."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from dtnb.analysis.importance import share_held
 from dtnb.display.phrases.conditions import listing
 from dtnb.display.phrases.stops import stopped
 from dtnb.methods import registry
 from dtnb.model import Model
-from dtnb.text.formats import count
+from dtnb.survey import Variable
+from dtnb.survey.notes import Note
+from dtnb.text.formats import count, percent
 from dtnb.text.words import Words
 
 
@@ -47,10 +50,22 @@ def work(model: Model, say: Words) -> list[str]:
     ]
 
 
-def left_out(counts: Mapping[str, float], say: Words) -> list[str]:
-    """Sentences on the rows that took no part."""
-    told = []
-    if n := counts.get("target"):
+def key(target: Variable, say: Words) -> list[str]:
+    """What the ends of a mean of codes stand for, if they have words.
+
+    >>> key(Variable("q1", "scale", labels={1: "Good", 2: "Fair", 3: "Poor"}), Words())
+    ['A mean of codes: 1 = Good, 3 = Poor.']
+    """
+    if not target.is_scale or not target.ends:
+        return []
+    ends = say(", ").join(f"{code} = {label}" for code, label in target.ends)
+    return [say("A mean of codes: {ends}.", ends=ends)]
+
+
+def left_out(counts: Mapping[str, float], say: Words, notices: Sequence[Note] = ()) -> list[str]:
+    """Sentences on the rows that took no part. The `notices` may say why each had no answer."""
+    told = [notice.said(say) for notice in notices if notice.kind.is_about_base]
+    if not told and (n := counts.get("target")):
         told.append(say("Left out for having no answer to the target: {n}.", n=count(n)))
     if n := counts.get("weight"):
         told.append(say("Left out for having no positive weight: {n}.", n=count(n)))
@@ -59,7 +74,9 @@ def left_out(counts: Mapping[str, float], say: Words) -> list[str]:
 
 def notices(model: Model, say: Words) -> list[str]:
     """Sentences on whatever a reader should know before trusting the tree."""
-    info, told = model.info, left_out(model.info.left_out, say)
+    info = model.info
+    told = [*_share_held(model, say), *key(model.target, say), *left_out(info.left_out, say, info.notices)]
+    told += [notice.said(say) for notice in info.notices if not notice.kind.is_about_base]
     if info.unapplied_weights and info.weight is None:
         names = listing(info.unapplied_weights, say, 5)
         told.append(say("Looks like a weight, but is not applied: {names}. Pass weight= to use it.", names=names))
@@ -76,3 +93,13 @@ def notices(model: Model, say: Words) -> list[str]:
     if model.edited:
         told.append(say("Edited by hand: its p-values and cross-validated figures no longer apply as they did."))
     return told
+
+
+def _share_held(model: Model, say: Words) -> list[str]:
+    """How much of what all the questions explain the segments hold, if the method estimates that."""
+    if len(model.arrays) == 1 or (share := share_held(model)) is None:
+        return []
+    if not share:
+        return [say("Nothing was found: these questions predict no better than chance.")]
+    held = {"n": count(len(model.segments)), "share": percent(share)}
+    return [say("These {n} segments hold {share} of what the questions can explain.", **held)]

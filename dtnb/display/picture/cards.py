@@ -70,13 +70,15 @@ def stacked(rows: Sequence[Row], top: float, card_width: float) -> tuple[list[Ma
 
 def headline(outline: Outline, card: Card, right: str = "") -> Row:
     """The main figure, large."""
-    colour = "ink" if outline.is_mixed else Blend(outline.colour(card), "ink", 0.15)
+    colour = "ink" if outline.classifies else Blend(outline.colour(card), "ink", 0.15)
     return Row(outline.figure(card, card.main), right, colour, 18, bold=True)
 
 
 def closing_rows(outline: Outline, card: Card) -> list[Row]:
-    """The test figures and what is folded away, if any."""
+    """What to expect, the test figures and what is folded away, if any."""
     rows = []
+    if expected := outline.expectation(card):
+        rows.append(Row(outline.say("expect {figure}", figure=expected), colour="ink"))
     if card.beside:
         figure = outline.say("Test {figure}", figure=outline.figure(card, card.beside))
         rows.append(Row(figure, outline.base(card.beside)))
@@ -115,7 +117,7 @@ def bar(outline: Outline, shares: Sequence[float], box: Box, labelled: bool = Fa
 def framed(outline: Outline, card: Card, marks: Sequence[Mark], card_width: float, height: float) -> Group:
     """A card's contents on its tinted sheet, as the group that stands for its node."""
     node, colour = card.node, outline.colour(card)
-    tint = 0.04 if not card.main.n else 0.1 if outline.is_mixed else 0.17 * _strength(colour)
+    tint = 0.04 if not card.main.n else 0.1 if outline.classifies else 0.17 * _strength(colour)
     sheet = Box(0, 0, card_width, height, Blend("paper", colour, tint), Blend("line", colour, 0.55), radius=6)
     behind = [sheet._replace(x=STACK, y=STACK, fill="paper")] if card.fold else []
     sheet = sheet._replace(dashed=card.main.small or not card.main.n > 0)
@@ -162,7 +164,7 @@ def _tip(outline: Outline, card: Card) -> str:
     if node.condition:
         lines.append(phrases.clause(node.condition, say, whole=outline.model.info.whole))
     lines.append(outline.summary(card, reading))
-    if not outline.is_mixed and not math.isnan(reading.low):
+    if not outline.classifies and not math.isnan(reading.low):
         lines.append(
             say("95% interval: {low} to {high}", low=outline.number(reading.low), high=outline.number(reading.high))
         )

@@ -88,7 +88,7 @@ def _rows(outline: Outline, card: Card) -> list[Row]:
         return [first, cards.headline(outline, card)]
     predicted, listed = outline.predicted(card), list(range(len(outline.classes)))
     if len(listed) > LISTED and not outline.options.counts:
-        needed = {predicted} if outline.is_mixed else {predicted, outline.focus}
+        needed = {predicted, *outline.focus.classes} if outline.focus and not outline.classifies else {predicted}
         ranked = sorted(listed, key=lambda i: (i not in needed, -reading.classes[i]))
         listed = [i for i in ranked[: LISTED - 1] if i in needed or reading.classes[i] > 0]
     shares, colours = list(map(outline.number, reading.classes)), outline.class_colours

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dtnb.errors import Error, check_choice, check_number
 from dtnb.model import Moments, NodeName
+from dtnb.survey.matching import Mismatch
 
 MAX_LEAVES = 20
 NOTEBOOK = 914  # pixels across JupyterLab's output area on a laptop
@@ -22,6 +23,7 @@ class PictureOptions:
     depth: int | None = None
     max_leaves: int | None = MAX_LEAVES
     test: Moments | None = None
+    mismatches: Collection[Mismatch] = ()
     title: str | None = None
     heading: bool = True
     lang: str = "en"
@@ -40,7 +42,7 @@ class PictureOptions:
     tags: Mapping[int, str] | None = None
     """What to mark nodes with, by id, in place of their ids. The others are left unmarked."""
     remarks: Collection[str] = ()
-    """Sentences on the test data, for the heading."""
+    """More sentences for the heading."""
 
     def __post_init__(self) -> None:
         check_choice("layout", self.layout, "sideways", "down")

@@ -5,7 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
 
+import numpy as np
+
+from dtnb.analysis.expected import are_training_sums, could_be_chance, training_sums
 from dtnb.analysis.rates import SMALL_BASE, focus_of
+from dtnb.analysis.scores import scores_of
 from dtnb.display import palette, phrases
 from dtnb.display.picture import folding
 from dtnb.display.picture.options import PictureOptions
@@ -13,7 +17,13 @@ from dtnb.display.picture.readings import Fold, Reading, folds, readings
 from dtnb.display.picture.scene import Blend, Colour
 from dtnb.model import Model, Node
 from dtnb.model.disclosure import withheld
+from dtnb.survey import Variable
+from dtnb.survey.infer.wording import is_non_answer
 from dtnb.text.words import Words
+
+NOTICEABLE = 0.04  # standard deviations between an observed and an expected figure: two points, near 50%
+DECISIVE = 0.8  # the share of the cases that a tree must put in their own class to be read as a classifier
+CHANCE = "†"
 
 
 @dataclass(eq=False)
@@ -38,8 +48,11 @@ class Outline:
         self.model, self.options, self.say = model, options, Words(options.lang)
         self.focus = focus_of(model, options.focus)
         self.classes = [] if model.target.is_scale else list(map(str, model.target.answers))
-        self.is_mixed = len(self.classes) > 2 and options.focus is None
-        """Whether it is about all the classes, and not about one rate or mean."""
+        self.is_mixed = options.focus is None and has_several_answers(model.target)
+        """Whether it shows all the classes, and not only one rate or mean."""
+        self.classifies = self.is_mixed and _is_classifier(model)
+        """Whether each card gives its predicted class, and not the focus."""
+        self.scores = scores_of(model) if self.is_mixed else None
         self.selected = None if options.selected is None else model.node(options.selected)
         self.path = set(self.selected.lineage if self.selected else ())
         self._read(folding.shown(model, options))
@@ -47,7 +60,9 @@ class Outline:
     def _read(self, nodes: list[Node]) -> None:
         arrays, test, under = self.model.arrays, self.options.test, self.options.withhold
         positions, parents = [0, *(node.position for node in nodes)], {node.parent for node in nodes}
-        sums, test = (test, None) if test and self.options.only_test else (arrays.sums, test)
+        trained = training_sums(self.model)
+        test = trained if test and are_training_sums(self.model, test) else test
+        sums, test = (test, None) if test and self.options.only_test else (trained, test)
         hidden = withheld(arrays, arrays.sums, under) | withheld(arrays, sums, under)
         self.overall, *main = readings(sums, hidden, positions, self.focus)
         tested = readings(test, withheld(arrays, test, under), positions, self.focus) if test else []
@@ -75,17 +90,18 @@ class Outline:
     @cached_property
     def class_colours(self) -> list[str]:
         """A colour for each class. Where there is a focus, it alone stands out."""
-        if self.is_mixed:
-            return palette.classes(len(self.classes), self.model.target.measure == "ordinal")
-        return ["above" if i == self.focus else "line" for i in range(len(self.classes))]
+        target = self.model.target
+        if not self.is_mixed:
+            return ["above" if self.focus and i in self.focus.classes else "line" for i in range(len(self.classes))]
+        return palette.classes(len(target.steps), target.measure == "ordinal") + ["line"] * len(target.off_scale)
 
     def colour(self, card: Card) -> Colour:
         """That of the predicted class; or warm above the overall figure and cool below it."""
         if math.isnan(card.main.value):
             return "neutral"
-        if self.is_mixed:
+        if self.classifies:
             return self.class_colours[self.predicted(card)]
-        lean = 1.8 * (card.main.value - self.overall.value) / (self.spread or 1)
+        lean = 1.8 * (card.main.expected - self.overall.value) / (self.spread or 1)
         return Blend("neutral", "above" if lean > 0 else "below", round(min(abs(lean), 1), 2))
 
     # Words.
@@ -97,14 +113,31 @@ class Outline:
     def number(self, value: float) -> str:
         """A rate or a mean. A rare class gets a decimal."""
         if self.classes:
-            return phrases.percent(value, int(not self.is_mixed and 0 < self.overall.value < 0.05))
+            return phrases.percent(value, int(not self.classifies and 0 < self.overall.value < 0.05))
         return phrases.mean(value, 2 * self.spread)
 
     def figure(self, card: Card, reading: Reading) -> str:
         """A card's main figure: its rate or mean, or the share of the class that it predicts."""
-        if self.is_mixed and card.main.withheld:
+        if self.classifies and card.main.withheld:
             return phrases.BLANK
-        return self.number(reading.classes[self.predicted(card)] if self.is_mixed else reading.value)
+        return self.number(reading.classes[self.predicted(card)] if self.classifies else reading.value)
+
+    def expectation(self, card: Card) -> str:
+        """What to expect of a segment in the population, if that differs from what was observed; else ""."""
+        observed, expected = card.main.value, card.main.expected
+        if self.classifies or card.children or not abs(observed - expected) >= NOTICEABLE * self.spread:
+            return ""
+        return "" if self.number(observed) == self.number(expected) else self.number(expected)
+
+    def is_doubtful(self, node: Node | None) -> bool:
+        """Whether chance could well have made a node's split. That says something of its branches' figures."""
+        return node is not None and node.position in self._doubtful
+
+    @cached_property
+    def _doubtful(self) -> set[int]:
+        by_chance = could_be_chance(self.model)
+        opened = (card for card in self.cards if card.children and not any(c.main.withheld for c in card.children))
+        return {card.node.position for card in opened if by_chance[card.node.position]}
 
     def base(self, reading: Reading) -> str:
         """The unweighted number of cases, starred if it is small."""
@@ -127,13 +160,18 @@ class Outline:
         """What a node's split asks."""
         if node is None or node.split is None:
             return ""
-        title = node.split.variable.title
-        return self.say("{question} (by hand)", question=title) if node.split.by_hand else title
+        return self.marked(node.split.variable.title, node)
+
+    def marked(self, words: str, node: Node) -> str:
+        """Words for a node's split, with a mark if it was made by hand, or could be chance."""
+        if node.split and node.split.by_hand:
+            words = self.say("{question} (by hand)", question=words)
+        return f"{words} {CHANCE}" if self.is_doubtful(node) else words
 
     def folded(self, fold: Fold) -> str:
         """What a folded card stands for."""
         leaves = phrases.count(fold.leaves)
-        if self.is_mixed or math.isnan(fold.low):
+        if self.classifies or math.isnan(fold.low):
             return self.say("{n} segments", n=leaves)
         low, high = self.number(fold.low), self.number(fold.high)
         span = self.say("{first} to {last}", first=low, last=high) if fold.low < 0 else f"{low.rstrip('%')}–{high}"
@@ -143,9 +181,12 @@ class Outline:
         """A card's figure and base in one sample."""
         if reading.withheld:
             return self.base(reading)
-        is_named = self.is_mixed and not card.main.withheld
+        is_named = self.classifies and not card.main.withheld
         predicted = f"{self.classes[self.predicted(card)]} " if is_named else ""
-        return f"{predicted}{self.figure(card, reading)}, {self.base(reading)}"
+        figure = self.figure(card, reading)
+        if reading is card.main and (expected := self.expectation(card)):
+            figure = self.say("{figure} here, expect {expected}", figure=figure, expected=expected)
+        return f"{predicted}{figure}, {self.base(reading)}"
 
     @cached_property
     def title(self) -> str:
@@ -153,9 +194,9 @@ class Outline:
         if self.options.title is not None:
             return str(self.options.title)
         target = self.model.target
-        if self.focus is None or self.is_mixed:
+        if self.focus is None or self.classifies:
             return target.title
-        return phrases.asked(target, self.classes[self.focus], self.say)
+        return phrases.asked(target, self.focus.label, self.say)
 
     @cached_property
     def facts(self) -> list[str]:
@@ -169,7 +210,7 @@ class Outline:
             overall = say("{figure} ({test} in test)", figure=overall, test=self.number(self.overall_beside.value))
         elif self.options.test:
             facts[1] = say("{n} test cases", n=phrases.count(self.overall.n))
-        if self.is_mixed:
+        if self.classifies:
             return [*facts, say("each node gives its predicted class")]
         return [*facts, say("{rate} overall", rate=overall) if self.classes else say("mean {x} overall", x=overall)]
 
@@ -179,7 +220,7 @@ class Outline:
         top, told = self.cards[0].node, [] if self.overall.withheld else phrases.notices(self.model, self.say)
         if top.parent:
             told.insert(0, self.say("From node {id}. {rule}", id=top.id, rule=phrases.rule(top, self.say, most=6)))
-        return [*told, *self.options.remarks]
+        return [*told, *(mismatch.note(self.say) for mismatch in self.options.mismatches), *self.options.remarks]
 
     @cached_property
     def footnotes(self) -> list[str]:
@@ -188,6 +229,10 @@ class Outline:
         shown = [reading for card in self.cards for reading in (card.main, card.beside) if reading]
         if any(reading.small for reading in shown):
             notes.append(say("* Small base: fewer than {n} effective cases.", n=SMALL_BASE))
+        if any(map(self.expectation, self.rows)):
+            notes.append(say("Segments found in a sample look more extreme than they are; “expect” allows for that."))
+        if self._doubtful:
+            notes.append(say("{mark} Chance could well have made this split.", mark=CHANCE))
         test = self.options.test and self.options.test[0]
         is_test_weighted = test and not math.isclose(test.n, test.effective_n)
         if self.model.info.weight:
@@ -203,3 +248,16 @@ class Outline:
             leaves = phrases.count(sum(card.fold.leaves if card.fold else 1 for card in self.rows))
             notes.append(say("{n} segments in all, some folded into groups.", n=leaves))
         return notes
+
+
+def has_several_answers(target: Variable) -> bool:
+    """Whether a target has three answers or more, besides such as "Don't know"."""
+    return sum(not is_non_answer(str(answer)) for answer in target.answers[: len(target.steps)]) > 2
+
+
+def _is_classifier(model: Model) -> bool:
+    """Whether the leaves' predicted classes tell the story. On a rating scale they seldom do."""
+    leaves = model.arrays.is_leaf & (model.arrays.sums.n > 0)
+    if model.target.measure != "ordinal":
+        return len(model.arrays) == 1 or len(np.unique(model.predictions[leaves])) > 1
+    return bool(model.arrays.sums.counts[leaves].max(axis=1).sum() >= DECISIVE * model.root.sums.weight)

@@ -53,7 +53,7 @@ def _heading(outline: Outline, room: float) -> list[Scene]:
     return [
         _text(outline.title, room, "ink", 18, bold=True, most=3),
         _text(" · ".join(outline.facts), room, "muted", 13),
-        *(_text(notice, room, "muted", most=4) for notice in outline.notices),
+        *(_text(line, room, "muted", most=4) for line in _in_lines(outline.notices, room)),
     ]
 
 
@@ -83,16 +83,24 @@ def _key(outline: Outline) -> list[str]:
     say, is_tested = outline.say, outline.overall_beside is not None
     if outline.options.layout == "down":
         key = [say("The predicted class is in bold.")] if outline.classes else []
-        if outline.focus is not None and not outline.is_mixed and (is_tested or outline.is_folded):
-            key.append(say("Figures under a bar are for “{focus}”.", focus=outline.classes[outline.focus]))
+        has_figures = is_tested or outline.is_folded or any(map(outline.expectation, outline.rows))
+        if outline.focus is not None and not outline.classifies and has_figures:
+            key.append(say("Figures under a bar are for “{focus}”.", focus=outline.focus.label))
         if outline.options.counts and outline.model.info.weight:
             key.append(say("The counts of the classes are weighted."))
         return key
     if not outline.options.panel:
         return []
     if outline.is_mixed:
-        return [say("Thin bars are the test data.")] if is_tested else []
-    key = [say("Lines are 95% intervals.")]
+        key = [say("Thin bars are the test data.")] if is_tested else []
+        if (scores := outline.scores) is not None:
+            ends = (f"{scores[step]:g} = {outline.classes[step]}" for step in (0, len(scores) - 1))
+            key.append(say("Mean: {ends}.", ends=say(", ").join(ends)))
+        return key
+    if any(map(outline.expectation, outline.rows)):
+        key = [say("Dots and indices are the figures to expect; lines are 95% intervals.")]
+    else:
+        key = [say("Lines are 95% intervals.")]
     if is_tested:
         key.append(say("Hollow dots are the test data; the columns are of the training data."))
     if outline.is_folded:

@@ -4,6 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from dtnb.analysis.scores import mean_scores
 from dtnb.display import phrases
 from dtnb.display.picture import cards
 from dtnb.display.picture.measure import width
@@ -85,7 +88,7 @@ def _axis(outline: Outline, length: float) -> Axis:
     values = [outline.overall.value, 0.0] if outline.classes else [outline.overall.value]
     for card in outline.rows:
         for reading in filter(None, (card.main, card.beside)):
-            values += [reading.value] if reading.small else [reading.value, reading.low, reading.high]
+            values += [reading.expected] if reading.small else [reading.expected, reading.low, reading.high]
         values += [card.fold.low, card.fold.high] if card.fold else []
     known = [value for value in values if math.isfinite(value)] or [0.0]
     return Axis.over(min(known), max(known), bool(outline.classes), length)
@@ -95,9 +98,12 @@ def _columns(outline: Outline) -> list[tuple[str, list[str], bool]]:
     """Each column's heading, its cells, and whether it is the main one. An index needs a scale that starts at 0."""
     say, overall, rows = outline.say, outline.overall.value, [card.main for card in outline.rows]
     shares = say("Share"), [phrases.percent(row.share) for row in rows], False
-    if outline.is_mixed or not overall > 0 or any(row.value < 0 for row in rows):
+    if outline.scores is not None:
+        means = mean_scores(outline.scores, np.array([row.classes for row in rows]))
+        return [(say("Mean"), [phrases.mean(mean, 3 * np.ptp(outline.scores)) for mean in means], True), shares]
+    if outline.is_mixed or not overall > 0 or any(row.expected < 0 for row in rows):
         return [shares]
-    return [(say("Index"), [phrases.mean(100 * row.value / overall, 100) for row in rows], True), shares]
+    return [(say("Index"), [phrases.mean(100 * row.expected / overall, 100) for row in rows], True), shares]
 
 
 def _lane(outline: Outline, card: Card, axis: Axis, y: float) -> list[Mark]:
@@ -119,7 +125,7 @@ def _dots(outline: Outline, card: Card, axis: Axis, y: float) -> list[Mark]:
 def _estimate(reading: Reading, axis: Axis, y: float, colour: Colour, fill: Colour) -> list[Mark]:
     if math.isnan(reading.value):
         return []
-    dot = Box(axis.x(reading.value) - 4, y - 4, 8, 8, fill, colour, radius=4, thickness=1.5)
+    dot = Box(axis.x(reading.expected) - 4, y - 4, 8, 8, fill, colour, radius=4, thickness=1.5)
     if math.isnan(reading.low):
         return [dot]
     return [Line([(axis.x(reading.low), y), (axis.x(reading.high), y)], colour, 2 if fill == colour else 1), dot]

@@ -1,6 +1,7 @@
 """A drawn tree, and the forms that it takes."""
 
 import base64
+from dataclasses import replace
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -14,6 +15,7 @@ from dtnb.display.picture.scene import Scene
 from dtnb.errors import Error, check_number
 from dtnb.files import PathLike, replacing
 from dtnb.model import Model
+from dtnb.model.disclosure import FEWEST, check_anonymous
 
 if TYPE_CHECKING:
     from dtnb.display.figures import Figure
@@ -44,8 +46,19 @@ class Picture:
         width = self.outline.options.width
         return 1 if width is None else width * CENTIMETRE / self.scene.width
 
+    @cached_property
+    def _public(self) -> "Picture":
+        """The picture as it may leave the notebook: under the disclosure rule, unless `withhold` was given."""
+        model, options = self.outline.model, self.outline.options
+        if options.withhold != 0:
+            check_anonymous(model, "a picture file")
+        return self if options.withhold is not None else Picture(Outline(model, replace(options, withhold=FEWEST)))
+
     def to_svg(self, themed: bool = False) -> str:
         """SVG, for a file or for inline use. If `themed`, a page can set its colours through CSS variables."""
+        return self._public._painted(themed)
+
+    def _painted(self, themed: bool = False) -> str:
         return svg.painted(self.scene, self.outline.title, themed, self.scale)
 
     def to_text(self) -> str:
@@ -61,18 +74,16 @@ class Picture:
     def save(self, path: PathLike, *, dpi: float | None = None) -> None:
         """Write an .svg, .png or .pdf file. A PNG has 192 dots to the inch unless `dpi` says otherwise."""
         kind = Path(path).suffix.lower()
-        if kind not in (".svg", ".png", ".pdf"):
-            raise Error(f"Cannot save a picture as {Path(path).name!r}. End the name in .svg, .png or .pdf.")
         if dpi is not None:
             check_number("dpi", dpi, 30, 2400)
         width, height = (round(side * self.scale * (dpi or 96) / 96) for side in self.scene[1:])
         if kind == ".png" and width * height > PNG_PIXELS:
             raise Error(f"At {width:,} x {height:,} pixels this is too large for PNG. Lower max_leaves, or use .svg.")
-        with replacing(path) as scratch:
+        with replacing(path, suffixes=(".svg", ".png", ".pdf"), sources=self.outline.model.info.sources) as scratch:
             if kind == ".svg":
                 scratch.write_text(self.to_svg(), "utf-8")
             else:
-                figure = self.plot()
+                figure = self._public.plot()
                 figure.savefig(scratch, format=kind[1:], dpi=dpi or figure.sharp_dpi)
 
     def __repr__(self) -> str:
@@ -80,7 +91,7 @@ class Picture:
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         """Jupyter refuses SVG in an untrusted notebook, and shrinks it past reading in others; not so an image."""
-        drawn = self.to_svg()
+        drawn = self._painted()
         source = "data:image/svg+xml;base64," + base64.b64encode(drawn.encode()).decode()
         fitted = f"max-width:100%;min-width:{LEAST_SCALE * self.scale * self.scene.width:.0f}px;height:auto"
         image = f'<img src="{source}" alt="{escape(printable(self.outline.title))}" style="{fitted}">'

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtnb.analysis.rates import estimate, is_small
+from dtnb.analysis.rates import Focus, is_small, rates
 from dtnb.display.picture.folding import holders
 from dtnb.model import Moments, TreeArrays
 
@@ -17,7 +17,9 @@ class Reading(NamedTuple):
     share: float
     """Of the whole sample's weight."""
     value: float
-    """The rate of the focus class, or the mean."""
+    """The observed rate of the focus, or the mean."""
+    expected: float
+    """The same in the population, between `low` and `high`."""
     low: float
     high: float
     classes: list[float]
@@ -27,38 +29,37 @@ class Reading(NamedTuple):
 
 
 class Fold(NamedTuple):
-    """What a folded node stands for: its leaves, and the range of their values."""
+    """What a folded node stands for: its leaves, and the range of their observed values."""
 
     leaves: int
     low: float
     high: float
 
 
-def readings(sums: Moments, hidden: np.ndarray, positions: list[int], focus: int | None) -> list[Reading]:
+def readings(sums: Moments, hidden: np.ndarray, positions: list[int], focus: Focus | None) -> list[Reading]:
     """The figures at these positions."""
     groups, blank = sums[positions], hidden[positions]
-    classes = groups.shares.T if groups.centre is None else ()
-    figures = np.array(
-        [groups.n, groups.weight, groups.weight / sums[0].weight, *estimate(groups, focus, sums[0]), *classes]
-    ).T
+    found, classes = rates(groups, focus, sums[0]), groups.shares.T if groups.centre is None else ()
+    sizes = groups.n, groups.weight, groups.weight / sums[0].weight
+    figures = np.array([*sizes, found.observed, found.expected, found.low, found.high, *classes]).T
     figures[blank] = np.nan
     small = is_small(groups) & (groups.n > 0) & ~blank
     return [
-        Reading(n, weight, share, value, low, high, shares, *flags)
-        for (n, weight, share, value, low, high, *shares), *flags in zip(
+        Reading(n, weight, share, value, expected, low, high, shares, *flags)
+        for (n, weight, share, value, expected, low, high, *shares), *flags in zip(
             figures.tolist(), small.tolist(), blank.tolist(), strict=True
         )
     ]
 
 
 def folds(
-    arrays: TreeArrays, nodes: Moments, hidden: np.ndarray, positions: list[int], focus: int | None
+    arrays: TreeArrays, nodes: Moments, hidden: np.ndarray, positions: list[int], focus: Focus | None
 ) -> dict[int, Fold]:
     """What is under each of these positions."""
     holder = holders(arrays, positions)
     leaves = np.flatnonzero(holder >= 0)
     sums, holder = nodes[leaves], holder[leaves]
-    values = np.where(hidden[leaves], np.nan, sums.mean if focus is None else sums.shares[:, focus])
+    values = np.where(hidden[leaves], np.nan, sums.mean if focus is None else focus.share(sums.shares))
     low, high = np.full((2, len(positions)), np.nan)
     np.fmin.at(low, holder, values)
     np.fmax.at(high, holder, values)

@@ -84,7 +84,7 @@ def _figures(outline: Outline, card: Card, spacing: Spacing) -> list[Row]:
     rows = [cards.headline(outline, card, outline.base(card.main)), *cards.closing_rows(outline, card)]
     if spacing.is_tight and card.node.parent is None:  # the root has height to spare
         rows[:1] = [rows[0]._replace(right=""), Row(rows[0].right)]
-    if outline.is_mixed and not card.main.withheld:
+    if outline.classifies and not card.main.withheld:
         predicted = outline.predicted(card)
         rows.insert(0, Row(outline.classes[predicted], colour="ink", swatch=outline.class_colours[predicted]))
     return rows
@@ -106,7 +106,7 @@ def _wanted_width(outline: Outline, card: Card, figures: list[Row], spacing: Spa
         _comfortable(width(_question(outline, card), SMALL, True)) - 2 * PAD,
         _comfortable(width(card.node.name, SMALL, True)),
     )
-    is_slim = spacing.is_tight and card.node.parent is None and not (outline.is_mixed or card.node.name)
+    is_slim = spacing.is_tight and card.node.parent is None and not (outline.classifies or card.node.name)
     return cards.width_for(figures, words, 2 * PAD + words if is_slim else spacing.widest)
 
 

@@ -22,8 +22,8 @@ def written(outline: Outline) -> str:
 def _line(outline: Outline, card: Card) -> str:
     say, node = outline.say, card.node
     who = phrases.clause(node.condition, say, whole=outline.model.info.whole) if node.condition else say("All")
-    if node.parent and node.parent.split and node.parent.split.by_hand:
-        who = say("{question} (by hand)", question=who)
+    if node.parent:
+        who = outline.marked(who, node.parent)
     figures = [outline.summary(card, card.main)]
     if card.beside:
         figures.append(say("Test {figure}", figure=outline.summary(card, card.beside)))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dtnb.analysis import accuracy
 from dtnb.analysis.evaluation import Evaluation, GroupedPredictions
-from dtnb.analysis.rates import estimate, focus_of, is_small
+from dtnb.analysis.rates import Focus, estimate, focus_of, is_small
 from dtnb.display import phrases
 from dtnb.display.charts import tables as charts
 from dtnb.display.tables import parts
@@ -53,7 +53,8 @@ class Roc(Table):
     """The curve on the training data, if this one is on other data."""
 
     def withheld(self, under: float = 5) -> Self:
-        return replace(super().withheld(under), training=self.training and self.training.withheld(under))
+        table = super().withheld(under)
+        return replace(table, training=table.training and table.training.withheld(under))
 
 
 def confusion_table(evaluation: Evaluation, say: Words) -> Confusion:
@@ -92,6 +93,7 @@ def confusion_table(evaluation: Evaluation, say: Words) -> Confusion:
         notes=[*notes, *parts.small_note(found["small_base"], say), *parts.data_notes(model, source, say)],
         base="n",
         charts={"matrix": charts.confusion},
+        rebuilt=parts.rebuilding(evaluation, lambda withheld: confusion_table(withheld, say)),
         lang=say.lang,
         accuracy=overall,
     )
@@ -164,12 +166,13 @@ def risk_note(model: Model, loss: str, say: Words) -> str:
 def roc_table(evaluation: Evaluation, focus: object, say: Words) -> Roc:
     """One class against the rest."""
     model = _with_classes(evaluation, "ROC curve")
-    position = focus_of(model, focus) or 0
+    position = focus_of(model, focus) or Focus.of(model.target, [0])
     training = _roc(model, evaluation.in_training, position, None, say) if evaluation.in_training else None
-    return _roc(model, evaluation.by_forecast, position, training, say)
+    rebuilt = parts.rebuilding(evaluation, lambda withheld: roc_table(withheld, focus, say))
+    return replace(_roc(model, evaluation.by_forecast, position, training, say), rebuilt=rebuilt)
 
 
-def _roc(model: Model, grouped: GroupedPredictions, focus: int, training: Roc | None, say: Words) -> Roc:
+def _roc(model: Model, grouped: GroupedPredictions, focus: Focus, training: Roc | None, say: Words) -> Roc:
     curve, area = accuracy.roc(grouped, focus)
     if np.isnan(area.estimate):
         facts = [say("no AUC, which needs cases both in the class and outside it")]
@@ -177,7 +180,7 @@ def _roc(model: Model, grouped: GroupedPredictions, focus: int, training: Roc | 
         facts = [say("AUC {estimate:.3f} (95% interval {low:.3f} – {high:.3f})", **area._asdict())]
     if training and not np.isnan(training.auc):
         facts.append(say("{auc:.3f} in training", auc=training.auc))
-    notes = [say("Each row calls a case “{answer}” from its predicted share up.", answer=model.target.answers[focus])]
+    notes = [say("Each row calls a case “{answer}” from its predicted share up.", answer=focus.label)]
     if grouped.trees:
         notes.append(say("So that the folds' trees can be pooled, shares are ranked within each."))
     return Roc(

@@ -2,12 +2,13 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from dtnb.analysis.evaluation import Source
-from dtnb.analysis.rates import SMALL_BASE
+from dtnb.analysis.evaluation import Evaluation, Source
+from dtnb.analysis.rates import SMALL_BASE, Focus
 from dtnb.display import phrases
 from dtnb.display.tables.columns import FLAG, ID, TableColumn, counted
 from dtnb.model import Condition, Model, Node
@@ -33,12 +34,12 @@ def subtitle(model: Model, source: Source, say: Words, *more: str) -> str:
     return " • ".join([data_name(source, say), phrases.method(model, say), cases, *more])
 
 
-def subject(model: Model, focus: int | None, say: Words) -> str:
+def subject(model: Model, focus: Focus | None, say: Words) -> str:
     """The target, and the class in focus."""
     if focus is None:
         return model.target.title
     question = model.target.title.rstrip(":： ")
-    return say("{question} = {answer}", question=question, answer=model.target.answers[focus])
+    return say("{question} = {answer}", question=question, answer=focus.label)
 
 
 def data_notes(model: Model, source: Source, say: Words, flattered: bool = True) -> list[str]:
@@ -51,11 +52,20 @@ def data_notes(model: Model, source: Source, say: Words, flattered: bool = True)
     if source.kind == "cv":
         notes.append(say("Each case is judged by a tree that was grown and pruned without it."))
     if model.info.weight and not source.weight:
-        notes.append(say("The tree is weighted by {weight}, which this data lacks.", weight=model.info.weight))
-    notes += phrases.left_out(source.left_out, say)
+        notes.append(
+            say("The tree is weighted by {weight}, but this data is taken unweighted.", weight=model.info.weight)
+        )
+    notes += phrases.key(model.target, say)
+    notes += phrases.left_out(source.left_out, say, () if source.kind == "test" else model.info.notices)
+    notes += [mismatch.note(say) for mismatch in source.mismatches]
     if new := [str(answer) for answer in source.target.answers[len(model.target.levels) :]]:
         notes.append(say("Not in training, so never predicted: {classes}.", classes=phrases.listing(new, say, 10)))
     return notes
+
+
+def rebuilding(evaluation: Evaluation, make: Callable[[Evaluation], Any]) -> Callable[[float], Any] | None:
+    """A table's `rebuilt`. Cross-validated figures pool many trees, and so give no segment away."""
+    return None if evaluation.cv else lambda under: make(replace(evaluation, withhold=under))
 
 
 def small_note(flags: Any, say: Words) -> list[str]:

@@ -74,7 +74,7 @@ def rule_set_table(evaluation: Evaluation, focus: object, say: Words) -> RuleSet
         frame,
         _columns(say),
         notes=notes,
-        highlighted=np.flatnonzero(found.verdicts == position).tolist(),
+        highlighted=np.flatnonzero(np.isin(found.verdicts, position.classes if position else ())).tolist(),
         base="n",
         lang=say.lang,
         rule_set=found,

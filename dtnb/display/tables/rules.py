@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtnb.analysis.evaluation import Evaluation, GroupedPredictions, Source
-from dtnb.analysis.rates import estimate, focus_of, is_small
+from dtnb.analysis.rates import Focus, estimate, focus_of, is_small
 from dtnb.display import phrases
 from dtnb.display.tables import parts
 from dtnb.display.tables.columns import COUNT, PERCENT, TableColumn, fitted
@@ -24,23 +24,31 @@ def rules_table(evaluation: Evaluation, focus: object, say: Words) -> Table:
     model, grouped = evaluation.fit.model, evaluation.by_node
     position = None if focus is None else focus_of(model, focus)
     leaves = _leaves(model, grouped, position)
+    if position is not None:  # that a withheld leaf predicts the focus would tell its answers
+        leaves = [leaf for leaf in leaves if not evaluation.hidden[leaf.position]]
     found = _figures(model, grouped.cases, leaves)
     if grouped.source.kind != "training":
         before = _figures(model, model.arrays.sums, leaves)
         found |= {f"training_{key}": before[key] for key in ("n", "confidence", "mean") if key in before}
     notes = _missing_notes(model, leaves, say) if leaves else [say("No leaf predicts this class. See gains().")]
+    frame = pd.DataFrame({**parts.node_values(leaves), **_words(model, leaves, say), **found})
+    if (hidden := evaluation.hidden[[leaf.position for leaf in leaves]]).any():
+        told = frame.astype({"prediction": object})[["prediction", *found]]
+        frame = frame.assign(**{key: column.mask(hidden) for key, column in told.items()})
+        notes.insert(0, say("A rule with no figures is that of a withheld segment."))
     return Table(
         say("Rules: {subject}", subject=parts.subject(model, position, say)),
         parts.subtitle(model, grouped.source, say),
-        pd.DataFrame({**parts.node_values(leaves), **_words(model, leaves, say), **found}),
+        frame,
         [*parts.node_columns(leaves, say), *_columns(model, grouped.source, found, say)],
         notes=[*notes, *parts.small_note(found["small_base"], say), *parts.data_notes(model, grouped.source, say)],
         base="n",
+        rebuilt=parts.rebuilding(evaluation, lambda withheld: rules_table(withheld, focus, say)),
         lang=say.lang,
     )
 
 
-def _leaves(model: Model, grouped: GroupedPredictions, focus: int | None) -> list[Node]:
+def _leaves(model: Model, grouped: GroupedPredictions, focus: Focus | None) -> list[Node]:
     reached, leaves, waiting = model.arrays.sums.n + grouped.cases.n > 0, [], [model.root]
     while waiting:
         node = waiting.pop()
@@ -49,8 +57,8 @@ def _leaves(model: Model, grouped: GroupedPredictions, focus: int | None) -> lis
             leaves.append(node)
     if focus is None:
         return leaves
-    chosen = [leaf for leaf in leaves if model.predictions[leaf.position] == focus]
-    return sorted(chosen, key=lambda leaf: -model.forecasts[leaf.position, focus])
+    chosen = [leaf for leaf in leaves if model.predictions[leaf.position] in focus.classes]
+    return sorted(chosen, key=lambda leaf: -focus.share(model.forecasts[leaf.position]))
 
 
 def _words(model: Model, leaves: Sequence[Node], say: Words) -> dict[str, list]:
@@ -110,7 +118,7 @@ def _missing_notes(model: Model, leaves: Sequence[Node], say: Words) -> list[str
     ways = {asked.missing for asked in itertools.chain.from_iterable(leaf.rule.values() for leaf in leaves)}
     notes = []
     if Missing.YES in ways:
-        notes.append(say("“Missing” includes answers that training never saw."))
+        notes.append(say("“No answer” includes answers that training never saw."))
     if Missing.WOULD in ways:
         notes.append(say("† A missing or unseen answer meets this too, though no training case here had one."))
     if Missing.MAYBE in ways:

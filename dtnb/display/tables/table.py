@@ -10,6 +10,7 @@ import pandas as pd
 from dtnb.display.tables import rendering
 from dtnb.display.tables.columns import TableColumn
 from dtnb.errors import Error, check_choice, check_number
+from dtnb.model.disclosure import FEWEST, withheld_among
 from dtnb.text.words import Words
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Table:
     """A table that shows itself in a notebook. `frame` has its numbers, unrounded, with shares as fractions.
 
     >>> from dtnb.display.tables import COUNT, PERCENT
-    >>> frame = pd.DataFrame({"region": ["North", "South"], "n": [120, 3], "rate": [0.25, 1 / 3]})
+    >>> frame = pd.DataFrame({"region": ["North", "East", "South"], "n": [120, 40, 3], "rate": [0.25, 0.5, 1 / 3]})
     >>> columns = [TableColumn("region", "Region"), TableColumn("n", "n", COUNT)]
     >>> columns.append(TableColumn("rate", "Rate", PERCENT, bar=1))
     >>> table = Table("Owners", "Training data", frame, columns, base="n")
@@ -35,9 +36,10 @@ class Table:
     Training data
     Region    n   Rate
     North   120  25.0%
+    East     40  50.0%
     South     3  33.3%
     >>> table.withheld().frame.rate.tolist()
-    [0.25, nan]
+    [0.25, nan, nan]
     """
 
     title: str
@@ -56,6 +58,8 @@ class Table:
     """The column of `frame` that counts the respondents behind each row, if rows are groups of respondents."""
     charts: Mapping[str, Chart] = field(default_factory=dict)
     """By kind; the first is the default."""
+    rebuilt: Callable[[float], Any] | None = None
+    """Makes the table again under a disclosure limit, if its totals or running sums would give a row away."""
     lang: str = "en"
 
     @property
@@ -70,14 +74,17 @@ class Table:
         spanners = [(text, len(list(run))) for text, run in runs]
         return spanners if any(text for text, _ in spanners) else []
 
-    def withheld(self, under: float = 5) -> Self:
-        """The table without the figures that rest on fewer respondents than this, though on some."""
+    def withheld(self, under: float = FEWEST) -> Self:
+        """The table without the figures that rest on fewer respondents than this, or would reveal such."""
         check_number("under", under)
+        if self.rebuilt:
+            return replace(self.rebuilt(under), rebuilt=None).withheld(under)
         bases = dict.fromkeys(self.frame.select_dtypes("number"), self.base)
         for column in self.columns:
             for key in filter(None, (column.key, column.until)):
                 bases[key] = (column.base or self.base) if column.format.is_figure else ""
-        few = {base: self.frame[base].between(0, under - 1e-6, "neither") for base in set(bases.values()) if base}
+        counts = {base: self.frame[base].fillna(0).to_numpy(float) for base in set(bases.values()) if base}
+        few = {base: withheld_among(n, under) for base, n in counts.items()}
         if not any(rows.any() for rows in few.values()):
             return self
         frame, say = self.frame.copy(), Words(self.lang)

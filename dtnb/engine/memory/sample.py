@@ -69,6 +69,7 @@ class MemorySample(Sample):
             left_out=left_out,
             unapplied_weights=tuple(survey.unapplied_weights()),
             notices=notices,
+            sources=survey.sources,
             whole=tuple(variable.name for variable in compress(variables, cells.is_scale & (cells.place >= 0))),
             survey=survey,
             encoding=Encoding(cells, variables),
@@ -116,6 +117,7 @@ class MemorySample(Sample):
         values, mismatches = wave.matched(predictors, used)
         return cls(
             mismatches=mismatches,
+            sources=wave.survey.sources,
             target=target,
             predictors=predictors,
             centre=centre,

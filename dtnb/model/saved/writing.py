@@ -76,7 +76,9 @@ def _test(test: Test, arity: int) -> dict[str, Any]:
 
 
 def _pruning(steps: Pruning, model: Model) -> dict[str, Any]:
-    full = replace(model, arrays=steps.full, ids=np.arange(len(steps.full)), names={}, stated=frozenset(), expected=None)
+    full = replace(
+        model, arrays=steps.full, ids=np.arange(len(steps.full)), names={}, stated=frozenset(), expected=None
+    )
     columns = {key: _numbers(getattr(steps, key)) for key in ("leaves", "alpha", "training_risk", "risk", "se")}
     return {
         "loss": steps.loss,

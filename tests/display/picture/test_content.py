@@ -1,5 +1,7 @@
 """What a picture says, against hand calculations."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ import dtnb
 from dtnb.display.picture.scene import Box, Line, Text, flattened
 from dtnb.model.disclosure import withheld
 from tests.display.picture.trees import SVG, by_group, having, nodes, table, texts
-from tests.surveys import METHODS, random_frame
+from tests.surveys import METHODS, PREDICTORS, random_frame
 
 LAYOUTS = pytest.mark.parametrize("layout", ["sideways", "down"])
 
@@ -59,7 +61,7 @@ def test_a_scale_target_shows_means_and_no_index_below_zero():
 def test_test_data_that_misses_a_leaf_among_twelve_classes(layout):
     frame = pd.DataFrame({"group": np.repeat(list("abc"), 80), "y": [f"c{i // 20}" for i in range(240)]})
     test = pd.concat([frame[:80], pd.DataFrame({"group": ["b"], "y": ["never seen"]})])
-    shown = nodes(by_group(frame).to_svg(data=test, layout=layout))
+    shown = nodes(by_group(frame).to_svg(data=test, layout=layout, withhold=0))
     assert {"Test 25%", "n 80"} <= {*texts(shown[1])}
     assert {"Test 0%", "n 1*"} <= {*texts(shown[2])}
     assert {"Test –", "n 0"} <= {*texts(shown[3])}
@@ -106,7 +108,7 @@ def test_drawing_from_a_node_to_a_depth(large):
     assert list(nodes(svg)) == [2, *children]
     assert any(text.startswith("From node 2.") for text in texts(svg))
     assert having(large.to_svg(depth=0), "folded") == {0}
-    assert len(large.to_text(heading=False).splitlines()) == len(large.model.nodes) + 1
+    assert large.to_text(heading=False).count(" → ") == len(large.model.nodes)
 
 
 @LAYOUTS
@@ -133,7 +135,7 @@ def test_withheld_figures_leave_no_trace(layout):
     assert pictures[0].to_svg() == pictures[1].to_svg()
     assert pictures[0].to_text() == pictures[1].to_text()
     assert {"83%", "n 60"} <= {*texts(nodes(pictures[0].to_svg())[3])}
-    assert by_group(first).to_svg(layout=layout) != by_group(second).to_svg(layout=layout)
+    assert by_group(first).to_svg(layout=layout, withhold=0) != by_group(second).to_svg(layout=layout, withhold=0)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -177,6 +179,38 @@ def test_mistakes_are_named(large, options, message):
 def test_it_says_when_only_one_of_training_and_test_is_weighted():
     plain = pd.DataFrame({"x": list("AB") * 30, "y": ["no", "yes"] * 30})
     weighted = dtnb.Survey(plain.assign(w=[0.5, 1, 2] * 20), weight="w")
-    assert "The test data is unweighted." in dtnb.cart(weighted, "y").to_text(data=plain)
+    assert "The test data is unweighted." in dtnb.cart(weighted, "y").to_text(data=plain, weight=False)
     assert "The test figures are weighted" in dtnb.cart(plain, "y").to_text(data=weighted)
     assert "The test" not in dtnb.cart(weighted, "y").to_text(data=weighted)
+
+
+def test_a_file_withholds_small_segments_and_a_notebook_does_not(tmp_path):
+    picture = by_group(table(a=(2, 1), b=(10, 20), c=(50, 10))).draw()
+    picture.save(tmp_path / "tree.svg")
+    assert "67%" in picture._repr_mimebundle_()["image/svg+xml"]
+    assert not re.search(">(67|33)%<|n 3\\b", (tmp_path / "tree.svg").read_text("utf-8"))
+
+
+def test_only_a_segment_whose_rate_will_not_hold_says_what_to_expect():
+    assert "expect" not in by_group(table(a=(300, 100), b=(100, 300))).to_text()
+    frame = random_frame(0, 200).assign(y=np.random.default_rng(0).choice(["no", "yes"], 200))
+    noise = dtnb.cart(frame, "y", PREDICTORS, prune=None, max_depth=2, min_child=20)
+    pairs = [(int(a), int(b)) for a, b in re.findall(r"(\d+)% here, expect (\d+)%", noise.to_text())]
+    here, expected = max(pairs)
+    assert 45 < expected < here
+    assert "† Chance could well have made this split." in noise.to_text()
+
+
+def test_a_rating_shows_its_focus_its_bars_and_its_mean_score():
+    steps = ["Poor", "Fair", "Good"]
+    answers = np.repeat(steps * 2, [10, 60, 30, 40, 50, 10])
+    frame = pd.DataFrame({"x": ["a"] * 100 + ["b"] * 100, "y": pd.Categorical(answers, steps, ordered=True)})
+    svg = dtnb.chaid(frame, "y").to_svg()
+    assert [texts(card)[1] for card in nodes(svg).values()] == ["20%", "30%", "10%"]
+    assert all(f">{text}<" in svg for text in ("y: Good", "2.20", "1.70", "Mean: 1 = Poor, 3 = Good."))
+
+
+def test_a_list_of_answers_is_one_focus():
+    frame = pd.DataFrame({"x": list("ab") * 40, "y": list("PPQRQSRS") * 10})
+    assert dtnb.chaid(frame, "y", grow=False).to_text(["P", "Q"]).startswith("y: P / Q")
+    assert "All → 50%" in dtnb.chaid(frame, "y", grow=False).to_text(["P", "Q"])

@@ -23,9 +23,9 @@ CITY = dtnb.Variable("city", "nominal", levels=("A", "B", "C", "D", "E", "F, G")
     ("condition", "english", "chinese"),
     [
         (Condition(AGE, high=28), "28 or under", "28 及以下"),
-        (Condition(AGE, low=0, missing=Missing.YES), "Over 0, or missing", "大于 0，或缺失"),
+        (Condition(AGE, low=0, missing=Missing.YES), "Over 0, or no answer", "大于 0，或未作答"),
         (Condition(AGE, low=1.00001, high=1.00002), "Over 1.00001, up to 1.00002", "大于 1.00001，至多 1.00002"),
-        (Condition(AGE, low=math.inf, high=-math.inf, missing=Missing.YES), "Missing", "缺失"),
+        (Condition(AGE, low=math.inf, high=-math.inf, missing=Missing.YES), "No answer", "未作答"),
         (Condition(AGE), "Answered", "有作答"),
         (Condition(SCHOOL, (0, 1, 2)), "College or less", "College及以下"),
         (Condition(SCHOOL, (2, 3, 4)), "College or more", "College及以上"),
@@ -33,7 +33,7 @@ CITY = dtnb.Variable("city", "nominal", levels=("A", "B", "C", "D", "E", "F, G")
         (Condition(SCHOOL, (1, 2, 4)), "School, College, Master", "School、College、Master"),
         (Condition(AGREE, (0, 1, 2)), "Strongly agree to Neutral", "Strongly agree 至 Neutral"),
         (Condition(CITY, (0, 2, 3, 4, 5)), "All except B", "除B以外"),
-        (Condition(CITY, (0, 2, 3, 4, 5), missing=Missing.YES), "Missing, or all except B", "缺失，或除B以外"),
+        (Condition(CITY, (0, 2, 3, 4, 5), missing=Missing.YES), "All except B (no answer too)", "除B以外（含未作答）"),
         (Condition(CITY, (0, 5), missing=Missing.WOULD), "A; F, G", "A；F, G"),
     ],
 )

@@ -50,7 +50,7 @@ def test_rules_count_the_rows_that_reach_them(grow):
 
 @pytest.mark.parametrize(
     ("grow", "options", "words"),
-    [(dtnb.cart, {}, "or missing"), (dtnb.cart, {"missing": "surrogate"}, "surrogates"), (dtnb.c45, {}, "is shared")],
+    [(dtnb.cart, {}, "or no answer"), (dtnb.cart, {"missing": "surrogate"}, "surrogates"), (dtnb.c45, {}, "is shared")],
 )
 def test_rules_say_where_missing_answers_go(grow, options, words):
     assert words in repr(grow(random_frame(0), "y", prune=None, **options).rules())
