@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -17,6 +17,7 @@ from dtnb.model.cells import Cells
 from dtnb.model.moments import Moments
 from dtnb.model.tree_arrays import Splits, TreeArrays
 from dtnb.survey import Survey, Variable
+from dtnb.survey.design import DesignInfo
 from dtnb.survey.matching import Mismatch
 from dtnb.survey.notes import Note
 
@@ -115,7 +116,16 @@ class Sample(ABC):
     def questionnaire(self) -> Survey:
         """All the data's columns, to look variables up in. Its rows need not be the sample's."""
 
+    @property
+    def design(self) -> DesignInfo | None:
+        """The strata, clusters or replicate weights that the totals allow for."""
+        return None
+
     # Totals.
+
+    def with_design(self, arrays: TreeArrays) -> TreeArrays:
+        """A tree that was grown on these cases, with what the design adds to its totals."""
+        return arrays if self.design is None else replace(arrays, sums=self.by_node(arrays))
 
     def by_node(self, arrays: TreeArrays) -> Moments:
         """The totals of each node of a tree, by position. A case that the tree shares counts in part in several."""

@@ -41,6 +41,8 @@ class Fit:
 
     def reshaped(self, arrays: TreeArrays, pruning: Pruning | None = None) -> "Fit":
         """The fit after an edit has given its tree these nodes."""
+        if self.attached is not None:
+            arrays = self.attached.sample.with_design(arrays)
         model = self.model.reshaped(arrays, pruning)
         if self.attached is not None:
             model = replace(model, expected=self.attached.expected(arrays))

@@ -115,6 +115,7 @@ class Method(ABC):
             whole=sample.whole,
             notices=sample.notices,
             sources=sample.sources,
+            design=sample.design,
         )
 
     # What follows from that.
@@ -190,6 +191,7 @@ class Method(ABC):
         sample, priors_and_costs = self.sample, self.priors_and_costs
         full = self.full_tree(UNLIMITED if grown else 0)
         kept, pruning = self.prune_tree(full) if len(full) > 1 else (full, None)
+        kept, pruning = sample.with_design(kept), pruning and replace(pruning, full=sample.with_design(pruning.full))
         ids, info = np.arange(len(kept)), self.info(full)
         return Model(
             sample.target, sample.predictors, kept, ids, priors_and_costs, info, pruning, expected=self.expected(kept)

@@ -15,6 +15,7 @@ from dtnb.model.priors_and_costs import Loss, PriorsAndCosts
 from dtnb.model.split import Split
 from dtnb.model.tree_arrays import Splits, Stop, TreeArrays, spans
 from dtnb.survey import Code, Note, Variable
+from dtnb.survey.design import DesignInfo
 
 NodeName = int | str | Sequence[str]
 """A node's id, its path of conditions (a list, or joined by " AND "), or the name that it was given."""
@@ -47,6 +48,7 @@ class FitInfo:
     """The levels that no training case gave. They are counted only when the tree is saved or scores a wave."""
     explainable: float | None = None
     """The share of the target's variance that all the predictors explain together, if the method estimates it."""
+    design: DesignInfo | None = None
     notices: tuple[Note, ...] = ()
     """What was left out or mended on the way to the tree."""
     sources: tuple[Path, ...] = field(default=(), compare=False)

@@ -9,6 +9,7 @@ import numpy as np
 
 from dtnb.errors import Error, check_choice
 from dtnb.survey import Survey, Variable, as_survey
+from dtnb.survey.design import DesignInfo
 from dtnb.survey.matching import Mismatch
 
 Unseen = Literal["refuse", "missing"]
@@ -22,6 +23,9 @@ class Weighted(Protocol):
 
     @property
     def frequency(self) -> str | Literal[False] | None: ...
+
+    @property
+    def design(self) -> DesignInfo | None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +71,7 @@ class Wave:
                 f"The tree is weighted by {tree.weight!r}, and this data has no such column, so their figures cannot "
                 "be compared. Name its weight with weight=, or pass weight=False to take it unweighted."
             )
-        return weighted
+        return replace(weighted, data=weighted.survey.designed_like(tree.design))
 
     def matched(
         self, predictors: Sequence[Variable], used: Iterable[int]

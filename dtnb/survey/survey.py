@@ -14,6 +14,7 @@ from dtnb.files import PathLike
 from dtnb.survey import weighting
 from dtnb.survey.column import Column
 from dtnb.survey.declaring import declared
+from dtnb.survey.design import Design, DesignInfo
 from dtnb.survey.frames import as_frame, as_rows, assigned, columns_of, renamed
 from dtnb.survey.infer import screening
 from dtnb.survey.infer.columns import as_labelled
@@ -267,10 +268,59 @@ class Survey:
                 return self
         return self.declare(column.name, measure="nominal")
 
-    def weighted(self, weight: WeightName = None, frequency: WeightName = None) -> "Survey":
-        """The survey under other weights. None keeps what it has, and False turns that off."""
-        applied = self._weighting.overridden(self._columns, weight, frequency)
-        return self if applied == self._weighting else self._but(_weighting=applied)
+    @spellchecked
+    def weighted(
+        self,
+        weight: WeightName = None,
+        frequency: WeightName = None,
+        *,
+        strata: WeightName = None,
+        cluster: Any = None,
+        fpc: Any = None,
+        replicates: Any = None,
+        replication: str | Literal[False] | None = None,
+        scale: Any = None,
+    ) -> "Survey":
+        """The survey under other weights, or with its design. None keeps what it has, and False turns that off.
+
+        Args:
+            strata, cluster: the columns of their ids. `cluster` may be a list, with a column for each stage.
+            fpc: the column of each stratum's number of clusters in the population, or a list with one a stage.
+            replicates: the columns of replicate weights, as a list or as a pattern such as "brr_*".
+            replication: how those were made: "brr", "fay", "jackknife" or "bootstrap".
+            scale: the factor on their squared deviations, or one for each, if it is not the method's usual one.
+
+        >>> dtnb.Survey(pd.DataFrame({"school": list("AABBC"), "w": [1, 2, 2, 1, 3]})).weighted("w", cluster="school")
+        <Survey: 5 rows, 2 variables, weight 'w', 3 clusters>
+        """
+        design = {"strata": strata, "cluster": cluster, "fpc": fpc}
+        design |= {"replicates": replicates, "replication": replication, "scale": scale}
+        overridden = self._weighting.overridden(self._columns, weight, frequency)
+        return self._under(*overridden.designed(self._columns, **design))
+
+    @spellchecked
+    def rake(self, margins: Mapping[str, Mapping[Any, float]], *, trim: Any = None) -> "Survey":
+        """The survey weighted to the population's {variable: {answer: share}}, by a new column `raked_weight`.
+
+        `trim` is the greatest weight as a multiple of the mean, or (least, greatest). State a design first.
+
+        >>> survey = dtnb.Survey(pd.DataFrame({"sex": ["F", "F", "F", "M"]}))
+        >>> survey.rake({"sex": {"F": 0.5, "M": 0.5}}).frame.raked_weight.round(2).tolist()
+        [0.67, 0.67, 0.67, 2.0]
+        """
+        return self._under(*self._weighting.raked(self._columns, margins, trim))
+
+    def designed_like(self, info: DesignInfo | None) -> "Survey":
+        """The survey under a tree's design, if it has none of its own and has the columns."""
+        return self._under(self._weighting.designed_like(self._columns, info), [])
+
+    def _under(self, applied: weighting.Weighting, added: list[Column]) -> "Survey":
+        return self if applied == self._weighting else self.replacing(added)._but(_weighting=applied)
+
+    @property
+    def design(self) -> Design | None:
+        """The strata, clusters, replicate weights or raking, if there are any. Its `info` names their columns."""
+        return self._weighting.design
 
     def weights(self) -> tuple[np.ndarray | None, np.ndarray | None]:
         """The frequencies and the survey weights, as floats with NaN for missing, or None for either."""
@@ -300,7 +350,9 @@ class Survey:
     def take(self, rows: np.ndarray) -> "Survey":
         """The rows at these positions."""
         columns = {name: column.take(rows) for name, column in self._columns.items()}
-        return self._but(_columns=columns, _index=self._index[rows], _source=None)
+        return self._but(
+            _columns=columns, _index=self._index[rows], _source=None, _weighting=self._weighting.take(rows)
+        )
 
     def _holding(self, cases: np.ndarray) -> "Survey":
         """The part that has so many cases of each row."""

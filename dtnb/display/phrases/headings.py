@@ -35,6 +35,8 @@ def facts(model: Model, say: Words) -> list[str]:
     ['CART', '442 cases, unweighted']
     """
     told = [method(model, say), cases(model, say)]
+    if model.info.design:
+        told += model.info.design.facts(say)
     if model.priors_and_costs.priors is not None:
         told.append(say("with priors"))
     if model.priors_and_costs.costs is not None:

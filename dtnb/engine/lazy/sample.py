@@ -98,6 +98,11 @@ class LazySample(Sample):
     ) -> "LazySample":
         """Classes that `target` lacks are added after its own. `like` names the weight and the frequency."""
         table = LazyTable(wave.data)
+        if like.design and like.design.columns and {*like.design.columns} <= {*table.names}:
+            raise Error(
+                "This tree has a design of strata, clusters or replicate weights, which is applied only in memory. "
+                "Collect the rows first. predict and apply need no design, and work in the database."
+            )
         stats = stats_for(table, [target, *(predictors[i] for i in used)])
         wave.accepted([LazyColumn.of(stats, target).mismatch])
         if not target.is_scale:

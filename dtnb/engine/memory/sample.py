@@ -12,6 +12,7 @@ import pandas as pd
 
 from dtnb.compiled import kernel
 from dtnb.engine import intake
+from dtnb.engine.design import with_design
 from dtnb.engine.interface import Overlap, Rows, Sample
 from dtnb.engine.memory.encoding import Encoding
 from dtnb.engine.memory.frontier import MemoryFrontier
@@ -23,7 +24,8 @@ from dtnb.model.cells import Cells, value_at
 from dtnb.model.predicting import leaf_positions
 from dtnb.model.routing import route
 from dtnb.survey import Survey, Variable, as_survey
-from dtnb.survey.resampling import Resampler
+from dtnb.survey.design import DesignInfo
+from dtnb.survey.resampling import ClusterResampler, Resampler
 from dtnb.threads import each_column
 
 
@@ -164,11 +166,23 @@ class MemorySample(Sample):
 
     def totals(self, grouping: Grouping, variable: Variable | None = None) -> Moments:
         """The totals of the target, or of another variable of the data, in each group of rows."""
-        if variable is None:
-            return grouping.totals(self.y, self.weights, len(self.target.levels), self.centre)
-        values = self.survey.match(variable).values
-        centre = _centre(values) if variable.is_scale else None
-        return grouping.totals(values, self.weights, len(variable.levels), centre)
+        values, classes, centre = self.y, len(self.target.levels), self.centre
+        if variable is not None:
+            values, classes = self.survey.match(variable).values, len(variable.levels)
+            centre = _centre(values) if variable.is_scale else None
+        sums = grouping.totals(values, self.weights, classes, centre)
+        return with_design(sums, self.survey.design, Rows(self.cells, values, self.counts, self.weights), grouping)
+
+    @property
+    def design(self) -> DesignInfo | None:
+        return self.survey.design.info if self.survey.design else None
+
+    def by_node(self, arrays: TreeArrays) -> Moments:
+        sums = super().by_node(arrays)
+        if self.design is None:
+            return sums
+        leaves = Grouping.by_leaves(self.cells, self.counts, arrays, [[node] for node in range(len(arrays))])
+        return with_design(sums, self.survey.design, self.rows("A design"), leaves, arrays)
 
     def by_forecast(self, model: Model) -> tuple[Moments, np.ndarray]:
         if not model.arrays.sharing.any():
@@ -237,7 +251,9 @@ class MemorySample(Sample):
             check_number("folds", folds, 2, whole=True)
             if self.counts.sum() < 2:
                 raise Error("One case cannot be dealt into folds. Cross-validation needs two or more.")
-            hands = self._resampler(True, among).folds(int(min(float(folds), self.counts.sum())), seed)
+            hands = (self._by_cluster or self._resampler(True, among)).folds(
+                int(min(float(folds), self.counts.sum())), seed
+            )
         else:
             ids = self._fold_ids(folds)
             hands = (self.counts * (ids == fold) for fold in np.unique(ids[self.counts > 0]))
@@ -252,7 +268,7 @@ class MemorySample(Sample):
         return CommonFolds(folds, [by_predictors[names] for names in sorted(by_predictors)])
 
     def bootstraps(self, times: int, seed: int) -> Iterator["MemorySample"]:
-        return map(self.recounted, self._resampler(stratified=False).bootstraps(times, seed))
+        return map(self.recounted, (self._by_cluster or self._resampler(stratified=False)).bootstraps(times, seed))
 
     def _fold_ids(self, folds: Any) -> np.ndarray:
         if folds is None:
@@ -266,6 +282,10 @@ class MemorySample(Sample):
         if used.min() < 0 or used.min() == used.max():
             raise Error("folds must give every row an id, and have at least two different ids.")
         return ids
+
+    @property
+    def _by_cluster(self) -> ClusterResampler | None:
+        return self.survey.design.resampler(self.counts) if self.survey.design else None
 
     def _resampler(self, stratified: bool, among: Sequence["MemorySample"] = ()) -> Resampler:
         strata = self.y if stratified and self.centre is None else None
