@@ -85,7 +85,7 @@ class _TreeEstimator(BaseEstimator):
 
     def _asked(self, question: str, X: Any) -> Any:
         check_is_fitted(self, "tree_")
-        return getattr(self.tree_, question)(self._frame(X).set_axis(self._predictors, axis=1))
+        return getattr(self.tree_, question)(self._frame(X).set_axis(self._predictors, axis=1), unseen="missing")
 
     def _frame(self, X: Any, y: Any = "no_validation", reset: bool = False) -> pd.DataFrame:
         cells = (

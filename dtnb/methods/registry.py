@@ -3,6 +3,7 @@
 A method's module is imported only when it is asked for, so that nobody waits for those that they do not use.
 """
 
+import math
 import pkgutil
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -60,14 +61,21 @@ def describe(model: "Model", say: Words) -> Description:
     return Description(info.method.upper(), tuple(map(Statistic.named, info.figures)))
 
 
-def settings(model: "Model") -> dict[str, Any]:
-    """The options that were set and had a bearing on a tree.
+def settings(model: "Model", method: "Method | None" = None) -> dict[str, Any]:
+    """The options that had a bearing on a tree. Given its `method`, a default size limit is stated in cases.
 
-    >>> settings(tree.model)["prune"]
-    'cv'
+    >>> settings(tree.model)["prune"], settings(tree.model, tree.fit.method)["min_child"]
+    ('cv', 5)
     """
-    idle = describe(model, Words()).idle_options
-    return {name: value for name, value in model.info.options.items() if name not in idle and value is not None}
+    options, idle = dict(model.info.options), describe(model, Words()).idle_options
+    if method is not None and method.min_child is None:
+        options["min_child"] = math.ceil(method.least_child)
+    algorithm = method_class(model.info.method) if model.info.method in METHODS else None
+    return {
+        name: value
+        for name, value in options.items()
+        if name not in idle and (value is not None or getattr(algorithm, name, None) is not None)
+    }
 
 
 def menu(say: Words) -> dict[str, str]:

@@ -13,7 +13,7 @@ from dtnb.methods.smooth.bins import Bins
 from dtnb.methods.smooth.training import Stage, Training
 
 MOST_ROUNDS = 100
-STEP = 0.6  # of the way to the best point along each direction
+STEP = 0.5  # of the way to the best point along each direction
 ROUGHNESS = 0.3  # the part of an ordered predictor's prior that is not a straight line
 FLOOR, FOCUS = 0.1, 0.7  # a prior's size is (FLOOR + its predictor's strength over the mean strength) ** FOCUS
 

@@ -22,7 +22,7 @@ MOST_BIN_CELLS = 50_000_000  # rows times bins
 MOST_CLASS_CELLS = 500_000  # rows times classes
 BLOCKS = 50  # random parts of the cases, from whose differences standard errors are taken
 FOLDS = 5  # each of which holds out a fifth of the blocks
-LEAST_Z = 2.3  # to count as a finding. Pure noise passes it about one time in twenty.
+LEAST_Z = 3.0  # to count as a finding. Stopping and mixing flatter z, so that pure noise passes this one time in 25.
 EVENNESS = 2.0  # the chi-square that it takes to pull the mix away from half and half
 
 
@@ -79,6 +79,17 @@ class SmoothModel:
     def skill(self, departures: np.ndarray) -> float:
         """The share of the target's variance that some predictions explain in the held-out cases."""
         return 1 - self.training.error(departures) / self.training.error(0.0)
+
+    @cached_property
+    def explainable(self) -> float:
+        """The share of the target's variance that it explains.
+
+        Its skill and the variance of its predictions both tend to fall short of that, so the larger is taken.
+        """
+        if not self.has_findings:
+            return 0.0
+        spread = float((self.mixed.mean(axis=0) ** 2 * self.blocks.sum(axis=0)).sum()) / self.training.error(0.0)
+        return min(max(spread, self.skill(self.mixed)), 1.0)
 
     @cached_property
     def predictions(self) -> np.ndarray:

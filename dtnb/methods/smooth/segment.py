@@ -27,7 +27,7 @@ DEPTH = 4  # likewise
 RAW = 0.02  # the part of the guide that is the answer itself. It settles what the smooth model leaves level.
 LEAST_CHI_SQUARE = 1.0  # that a split must add in the guide
 LEAST_SHARE = 0.005  # likewise, of the guide's variance
-PRIOR_CASES = 300  # in a node of this many cases, the smooth model and the observed figure count equally
+PRIOR_CASES = 400  # in a node of this many cases, the smooth model and the observed figure count equally
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,22 +183,13 @@ class Segment(Method):
     def _price(self) -> float:
         """The improvement that a split must make."""
         sums = self.smooth.sample.sums
-        return _impurity(sums) * max(LEAST_CHI_SQUARE / float(sums.effective_n), LEAST_SHARE * self._explainable)
+        return _impurity(sums) * max(LEAST_CHI_SQUARE / float(sums.effective_n), LEAST_SHARE * self.smooth.explainable)
 
     # What the tree tells.
 
-    @cached_property
-    def _explainable(self) -> float:
-        """The variance of the smooth model's predictions, as a share of the target's."""
-        smooth = self.smooth
-        if not smooth.has_findings:
-            return 0.0
-        departures, training = smooth.mixed.mean(axis=0), smooth.training
-        return min(float((departures**2 * smooth.blocks.sum(axis=0)).sum()) / training.error(0.0), 1.0)
-
     def info(self, full: TreeArrays) -> FitInfo:
         approximated = self._cart.info(full).approximated
-        return replace(super().info(full), explainable=self._explainable, approximated=approximated)
+        return replace(super().info(full), explainable=self.smooth.explainable, approximated=approximated)
 
     def expected(self, arrays: TreeArrays) -> np.ndarray:
         """The smooth model's mean in each node, moved towards the observed figure by the cases behind that."""

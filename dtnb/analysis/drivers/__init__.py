@@ -1,0 +1,1 @@
+"""Key drivers: each question's share of what the questions explain together."""
