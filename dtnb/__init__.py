@@ -19,6 +19,7 @@ _HOMES = {
     "api.cart": ("cart",),
     "api.chaid": ("chaid",),
     "api.compare": ("compare",),
+    "api.drivers": ("drivers",),
     "api.entropy": ("c45", "c50", "id3", "rc45"),
     "api.loading": ("load",),
     "api.segment": ("segment",),

@@ -5,6 +5,7 @@ from dtnb.api.candidates import candidates
 from dtnb.api.cart import cart
 from dtnb.api.chaid import chaid
 from dtnb.api.compare import compare
+from dtnb.api.drivers import drivers
 from dtnb.api.entropy import c45, c50, id3, rc45
 from dtnb.api.loading import load
 from dtnb.api.segment import segment

@@ -480,6 +480,17 @@ class Tree:
         return importance_table(self.model, Words(lang))
 
     @spellchecked
+    def drivers(self, focus: object = None, *, lang: str = "en") -> "Table":
+        """Each predictor's share of what they all explain, whether or not the tree uses it. See `dtnb.drivers`.
+
+        >>> tree.drivers().frame.variable[0]
+        'AGE'
+        """
+        from dtnb.display.tables.drivers import drivers_table
+
+        return drivers_table(self.fit, focus, Words(lang))
+
+    @spellchecked
     def pruning(self, *, lang: str = "en") -> "Table":
         """The subtrees that the tree was chosen from, or else its own, with the risk of each.
 
