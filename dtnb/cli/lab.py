@@ -2,10 +2,11 @@
 
 import os
 import shutil
-import tempfile
 from argparse import Namespace
 from pathlib import Path
 
+from dtnb.cli import jupyter
+from dtnb.cli.arguments import STUDIES
 from dtnb.errors import Error
 from dtnb.files import replacing
 from dtnb.survey import bundled
@@ -14,8 +15,24 @@ CONTENTS = {"notebooks": ("*.ipynb",), "data": ("*.sav", "*.csv", "README.md", "
 
 
 def run(given: Namespace) -> None:
-    """Copy what the folder lacks, and open the index."""
-    folder = given.folder.expanduser()
+    """Open a notebook; or copy the studies, and open their index."""
+    folder = (given.folder or STUDIES).expanduser()
+    if folder.suffix == ".ipynb":
+        if given.copy_only or not folder.is_file():
+            raise Error(f"Cannot open the notebook {folder}. Name one that is there, without --copy-only.")
+        jupyter.open_notebook(folder, given.jupyter)
+        return
+    _copy_studies(folder)
+    if given.copy_only:
+        return
+    here, index = Path.cwd(), folder / "notebooks/index.ipynb"
+    if given.folder is None and any(here.glob("*.ipynb")):  # such as those that `dtnb new` wrote
+        jupyter.launch(here, here / index, given.jupyter, listed=here)
+    else:
+        jupyter.launch(folder.resolve(), folder.resolve() / index.relative_to(folder), given.jupyter)
+
+
+def _copy_studies(folder: Path) -> None:
     files = {
         folder / name / file.relative_to(bundled(name)): file
         for name, patterns in CONTENTS.items()
@@ -26,8 +43,6 @@ def run(given: Namespace) -> None:
     for copy in absent:
         _copy(files[copy], copy)
     print(f"The studies are in {folder}: {len(absent)} files copied, {len(files) - len(absent)} left as they were.")
-    if not given.copy_only:
-        _open(folder.resolve(), given.jupyter)
 
 
 def _copy(original: Path, copy: Path) -> None:
@@ -37,15 +52,3 @@ def _copy(original: Path, copy: Path) -> None:
         raise Error(f"Cannot make the folder {copy.parent}: {problem.strerror}. Name another FOLDER.") from None
     with replacing(copy) as scratch:
         shutil.copyfile(original, scratch)
-
-
-def _open(folder: Path, options: list[str]) -> None:
-    """The notebooks ask for the kernel "python3". While JupyterLab runs, that is this Python, which has dtnb."""
-    from ipykernel.kernelspec import write_kernel_spec
-    from jupyterlab.labapp import LabApp
-
-    with tempfile.TemporaryDirectory(prefix="dtnb-") as kernels:
-        write_kernel_spec(Path(kernels, "kernels", "python3"))
-        os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [kernels, os.environ.get("JUPYTER_PATH")]))
-        start = [f"--ServerApp.root_dir={folder}", "--LabApp.default_url=/lab/tree/notebooks/index.ipynb"]
-        LabApp.launch_instance([*start, *options])

@@ -9,36 +9,38 @@ from typing import Any
 import nbformat
 
 from dtnb.analysis.rates import focus_of
-from dtnb.cli import growing
+from dtnb.cli import growing, jupyter
 from dtnb.errors import Error
-from dtnb.files import replacing
+from dtnb.files import check_output, replacing
 from dtnb.survey import bundled
-
-MOST_LISTED = 60  # predictors that are written out, so that the user can strike some off
 
 
 def run(given: Namespace) -> None:
     """Check the settings against the file, and write the notebook."""
-    output = (given.output or Path(f"{given.file.stem}.ipynb")).expanduser()
-    if output.suffix != ".ipynb":
-        raise Error(f"Cannot write a notebook as {output.name!r}. End the name in .ipynb.")
+    output = check_output(given.output or f"{given.file.stem}.ipynb", [".ipynb"])
     if os.path.lexists(output):
-        raise Error(f"{output} is there already, and may hold your work. Give -o another name.")
+        raise Error(f"{output} is there already. Open it with `dtnb lab {output}`, or give -o another name.")
     root = growing.grow(growing.read(given), given, grow=False)
     focus_of(root.model, focus := growing.focus(root, given))
-    predictors = [variable.name for variable in root.model.predictors]
     settings = {
         "FILE": _seen_from(output, given.file),
         "TARGET": root.model.target.name,
         "FOCUS": focus,
-        "PREDICTORS": predictors if len(predictors) <= MOST_LISTED else given.predictors,
+        "PREDICTORS": given.predictors,
+        "EXCLUDE": given.exclude,
+        "OPTIONS": growing.limits(given),
+        "DESIGN": growing.design(given),
         "METHOD": given.method,
         "LANG": given.lang,
         "REPORT": f"{output.stem}_report.html",
     } | {option.upper(): value for option, value in growing.reading_options(given).items()}
     with replacing(output) as scratch:
         nbformat.write(_fitted(settings, root.model.target.title, given.file.name), scratch)
-    print(f"Wrote {output}. Open it in JupyterLab, and choose Run > Run All Cells.")
+    if given.open:
+        print(f"Wrote {output}. In JupyterLab, choose Run > Run All Cells.")
+        jupyter.open_notebook(output, given.jupyter)
+    else:
+        print(f"Wrote {output}. Open it with `dtnb lab {output}`, and choose Run > Run All Cells.")
 
 
 def _seen_from(notebook: Path, file: Path) -> str:

@@ -1,5 +1,6 @@
 """Edits by hand. Each gives a new fit, in which the nodes that stay keep their ids."""
 
+from collections.abc import Set
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from dtnb.errors import Error, check_choice, check_number, unknown
 from dtnb.methods.fit import Fit
 from dtnb.methods.pruning import weakest_link
 from dtnb.model import Model, Node, NodeName, Pruning, Splits, Stop, TreeArrays
+from dtnb.survey import Variable
 
 
 def split(
@@ -23,7 +25,7 @@ def split(
     check_choice("keep", keep, False, True)
     node, method, (at, groups, missing) = fit.model.node(name), fit.method, plain([at, groups, missing])
     frontier = grower.reach(method.root, fit.model.arrays, node.position)
-    predictor = None if variable is None else _predictor(fit, variable)
+    predictor = None if variable is None else fit.model.predictors.index(predictor_named(fit.model, variable))
     if at is None and groups is None and missing is None:
         chosen = _best_split(fit, node, frontier, predictor)
     elif predictor is None or (at is None and groups is None):
@@ -37,16 +39,23 @@ def split(
         model = with_old_ids(_recounted(fit, arrays), node, forebears)
     else:
         model = _recounted(fit, fit.model.arrays.grafted(node.position, chosen))
-    subject = None if predictor is None else model.predictors[predictor].name
+    subject, stated_before = None if predictor is None else model.predictors[predictor].name, fit.model.stated
+    if at is None and groups is None:
+        model = _with_stated(model, stated_before - {node.id})
+    elif keep and node.split and node.split.variable.name == subject:  # a cut that is only moved stands on its search
+        model = _with_stated(model, stated_before)
+    else:
+        model = _with_stated(model, stated_before | {node.id})
     edit = Edit("split", node.path, subject, {"at": at, "groups": groups, "missing": missing, "keep": keep or None})
     return recorded(fit, edit, model)
 
 
-def _predictor(fit: Fit, variable: str) -> int:
-    names = [predictor.name for predictor in fit.model.predictors]
-    if str(variable) not in names:
-        raise unknown("predictor", variable, names)
-    return names.index(str(variable))
+def predictor_named(model: Model, name: object) -> Variable:
+    """The predictor with this name."""
+    predictors = {predictor.name: predictor for predictor in model.predictors}
+    if str(name) not in predictors:
+        raise unknown("predictor", name, predictors)
+    return predictors[str(name)]
 
 
 def _best_split(fit: Fit, node: Node, frontier: Frontier, predictor: int | None) -> Splits:
@@ -76,7 +85,7 @@ def grow(fit: Fit, name: NodeName | None, levels: int | None) -> Fit:
 
 def _without_idle_growth(fit: Fit, grown: Model) -> Model:
     is_new = ~np.isin(grown.ids, fit.model.ids[~fit.model.arrays.is_leaf])
-    return fit.reshaped(grown.arrays.cut(is_new & fit.method.idle_splits(grown.arrays), Stop.NO_SPLIT)).model
+    return _reshaped(fit, grown.arrays.cut(is_new & fit.method.idle_splits(grown.arrays), Stop.NO_SPLIT))
 
 
 def _recounted(fit: Fit, arrays: TreeArrays) -> Model:
@@ -84,7 +93,7 @@ def _recounted(fit: Fit, arrays: TreeArrays) -> Model:
 
 
 def _regrown(fit: Fit, arrays: TreeArrays, allowance: np.ndarray) -> Model:
-    return fit.reshaped(grower.grow(fit.method.root, fit.method.decide, arrays, allowance)).model
+    return _reshaped(fit, grower.grow(fit.method.root, fit.method.decide, arrays, allowance))
 
 
 def collapse(fit: Fit, name: NodeName) -> Fit:
@@ -92,7 +101,7 @@ def collapse(fit: Fit, name: NodeName) -> Fit:
     node = fit.model.node(name)
     if node.is_leaf:
         return fit
-    model = fit.reshaped(fit.model.arrays.cut(node.position, Stop.COLLAPSED)).model
+    model = _reshaped(fit, fit.model.arrays.cut(node.position, Stop.COLLAPSED))
     return recorded(fit, Edit("collapse", node.path), model)
 
 
@@ -112,7 +121,7 @@ def subtree(fit: Fit, leaves: int) -> Fit:
             f"This tree was saved with its subtrees of up to {arrays.is_leaf.sum()} leaves, since larger ones could "
             "single out respondents. Use tree.attach(data) first, or grow it again."
         )
-    model = fit.reshaped(arrays, replace(steps, chosen=step)).model
+    model = _reshaped(fit, arrays, replace(steps, chosen=step))
     return recorded(fit, Edit("subtree", options={"leaves": plain(leaves)}), model)
 
 
@@ -124,3 +133,12 @@ def name(fit: Fit, node: NodeName, text: str) -> Fit:
     names = {**fit.model.names, named.id: text.strip()}
     model = replace(fit.model, names={node: text for node, text in names.items() if text})
     return recorded(fit, Edit("name", named.path, str(text)), model)
+
+
+def _reshaped(fit: Fit, arrays: TreeArrays, pruning: Pruning | None = None) -> Model:
+    return _with_stated(fit.reshaped(arrays, pruning).model, fit.model.stated)
+
+
+def _with_stated(model: Model, nodes: Set[int]) -> Model:
+    """The model in which, of these nodes, those that are split had their branches stated and not searched for."""
+    return replace(model, stated=frozenset(model.ids[~model.arrays.is_leaf].tolist()) & nodes)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Self
 
-from dtnb.errors import Error
-from dtnb.explorer.profiles import Profile
+from dtnb.explorer.crosstabs import Crosstab
+from dtnb.explorer.messages import Refusal
 from dtnb.model import Split
 from dtnb.text.words import Words
 
@@ -16,7 +16,7 @@ from dtnb.text.words import Words
 class Draft:
     """Branches count from 0. Their numbers may have gaps, so that none changes while answers are moved about."""
 
-    profile: Profile
+    crosstab: Crosstab
     cuts: tuple[float, ...] = ()
     branches: dict[int, int] = field(default_factory=dict)
     """For each level that occurs at the node."""
@@ -24,36 +24,37 @@ class Draft:
     """None leaves the missing to the method."""
 
     @classmethod
-    def of(cls, profile: Profile, split: Split | None) -> Self:
-        """Start from a split on the profile's variable, or from a single branch."""
-        levels = [] if profile.variable.is_scale else profile.tops.astype(int).tolist()
+    def of(cls, crosstab: Crosstab, split: Split | None) -> Self:
+        """Start from a split on the crosstab's variable, or from a single branch."""
+        levels = [] if crosstab.variable.is_scale else crosstab.tops.astype(int).tolist()
         if split is None:
-            return cls(profile, branches=dict.fromkeys(levels, 0))
-        test, missing = split.primary, None if split.surrogates or not profile.has_missing else split.default
-        if profile.variable.is_scale:
+            return cls(crosstab, branches=dict.fromkeys(levels, 0))
+        test, missing = split.primary, None if split.surrogates or not crosstab.has_missing else split.default
+        if crosstab.variable.is_scale:
             if missing is not None:
                 missing = test.branches.index(missing) if missing in test.branches else len(test.branches)
-            return cls(profile, test.cuts, missing=missing)
+            return cls(crosstab, test.cuts, missing=missing)
         placed = {level: test.branches[level] if test.branches[level] >= 0 else split.default or 0 for level in levels}
-        return cls(profile, branches=placed, missing=missing)
+        return cls(crosstab, branches=placed, missing=missing)
 
     @property
     def numbers(self) -> list[int]:
         """The branches in use."""
-        answered = range(len(self.cuts) + 1) if self.profile.variable.is_scale else self.branches.values()
+        answered = range(len(self.cuts) + 1) if self.crosstab.variable.is_scale else self.branches.values()
         return sorted({*answered, *([] if self.missing is None else [self.missing])})
 
     @property
     def choices(self) -> range:
         """The branches that an answer, or the missing, can be sent to: a new one is always among them."""
-        if self.profile.variable.is_scale:
+        if self.crosstab.variable.is_scale:
             return range(len(self.cuts) + 2)
-        return range(max(self.numbers, default=0) + 1 + (len(self.numbers) < len(self.profile.sums.moments)))
+        has_room = len(self.numbers) < len(self.crosstab.sums.moments)
+        return range(max(self.numbers, default=0) + (2 if has_room else 1))
 
     @property
     def options(self) -> dict[str, Any]:
         """What `Tree.split` takes to make this split, in its shortest form."""
-        variable, numbers = self.profile.variable, self.numbers
+        variable, numbers = self.crosstab.variable, self.numbers
         missing = None if self.missing is None else numbers.index(self.missing)
         if variable.is_scale:
             return {"at": list(self.cuts), "missing": missing}
@@ -76,7 +77,7 @@ class Draft:
     def apart(self) -> Self:
         """With a branch for each answer."""
         branches = {level: branch for branch, level in enumerate(self.branches)}
-        return replace(self, branches=branches, missing=len(branches) if self.profile.has_missing else None)
+        return replace(self, branches=branches, missing=len(branches) if self.crosstab.has_missing else None)
 
     def cut_at(self, cuts: list[float]) -> Self:
         """With other cuts. The missing keep a branch of their own, if they have one."""
@@ -87,9 +88,9 @@ class Draft:
 
     def moving(self, cut: int, share: float) -> Self:
         """With one cut dragged to where about this share of the cases is below it."""
-        if cut >= len(self.cuts) or not len(self.profile.edges):
+        if cut >= len(self.cuts) or not len(self.crosstab.edges):
             return self
-        return self.replacing_cut(cut, [self.profile.cut_near(share, leaving=self.cuts[cut])])
+        return self.replacing_cut(cut, [self.crosstab.cut_near(share, leaving=self.cuts[cut])])
 
     def replacing_cut(self, cut: int, others: list[float]) -> Self:
         """With others, or none, in place of one cut."""
@@ -97,12 +98,12 @@ class Draft:
 
     def with_another_cut(self, say: Words) -> Self:
         """With the widest branch halved."""
-        profile = self.profile
-        ends = [0, *map(profile.share_up_to, self.cuts), profile.share_up_to(math.inf)]
+        crosstab = self.crosstab
+        ends = [0, *map(crosstab.share_up_to, self.cuts), crosstab.share_up_to(math.inf)]
         for low, high in sorted(pairwise(ends), key=lambda span: span[0] - span[1]):
-            if len(profile.edges) and low < profile.share_up_to(cut := profile.cut_near((low + high) / 2)) < high:
+            if len(crosstab.edges) and low < crosstab.share_up_to(cut := crosstab.cut_near((low + high) / 2)) < high:
                 return self.cut_at([*self.cuts, cut])
-        raise Error(say("There is no room for another cut here."))
+        raise Refusal(say("There is no room for another cut here."))
 
 
 def typed_cut(text: str, say: Words) -> list[float]:
@@ -117,5 +118,5 @@ def typed_cut(text: str, say: Words) -> list[float]:
     except ValueError:
         cuts = [math.nan]
     if not all(map(math.isfinite, cuts)):
-        raise Error(say("A cut is a number such as 35 or 2.5, not “{text}”.", text=text))
+        raise Refusal(say("A cut is a number such as 35 or 2.5, not “{text}”.", text=text))
     return cuts

@@ -1,47 +1,82 @@
 """Starting from nothing: the choices that grow a first tree, and the Python that repeats them."""
 
-from dataclasses import dataclass, field
-from typing import Any
+import functools
+from dataclasses import fields, replace
+from typing import Any, get_args
 
-from dtnb.api.cart import cart
-from dtnb.api.chaid import chaid
-from dtnb.api.entropy import c45, c50, id3, rc45
-from dtnb.api.sliq import sliq
-from dtnb.errors import Error
+import dtnb
+from dtnb.explorer.choices import Choices, Limit, Role
+from dtnb.explorer.messages import Refusal, refused_as
+from dtnb.explorer.script import Start
 from dtnb.explorer.source import call, literal
+from dtnb.methods import registry
 from dtnb.survey import Survey
 from dtnb.text.words import Words
-from dtnb.tree import Tree
-
-GROWERS: dict[str, Any] = {grow.__name__: grow for grow in (cart, chaid, c50, c45, rc45, id3, sliq)}
 
 
-@dataclass
 class Form:
-    """What has been chosen so far."""
+    """A survey, and what has been chosen for it so far."""
 
-    survey: Survey
-    source: str
-    """The survey, as Python."""
-    target: str = ""
-    method: str = "cart"
-    weight: str | None = ""
-    """None while it is open whether the file's whole-number weight is a weight or a frequency."""
-    frequency: str = ""
-    holdout: float = 0
-    grow: bool = True
-    ticked: set[str] = field(default_factory=set)
+    def __init__(self, survey: Survey, source: str, test: Any, say: Words) -> None:
+        self.survey, self.test, self.say, self.choices = survey, test, say, Choices()
+        self.source = source
+        """The survey, as Python."""
+        self._defaults = functools.cache(self._default_predictors)
 
-    def __post_init__(self) -> None:
-        self.weight, self.frequency = self.survey.weight or "", self.survey.frequency or ""
+    def choose(self, **changes: Any) -> None:
+        """Change some of the choices."""
+        self.choices = replace(self.choices, **changes)
+
+    def take(self, choices: Choices) -> None:
+        """Take up choices that were made earlier, perhaps for a survey that has changed since."""
+        named = [choices.target, *filter(None, choices.roles.values())]
+        if choices.method not in registry.METHODS or not all(name in self.survey.names for name in named):
+            raise Refusal(self.say("The earlier choices do not fit this survey."))
+        self.choices = choices
+
+    def tick(self, names: list[str], is_ticked: bool) -> None:
+        """Make variables predictors, or leave them out."""
+        self.choose(ticks=self.choices.ticks | dict.fromkeys(names, is_ticked))
+
+    def tick_usable(self, names: list[str]) -> None:
+        """Of these variables, make predictors of those that are by default."""
+        unticked = {name: is_ticked for name, is_ticked in self.choices.ticks.items() if name not in names}
+        self.choose(ticks=unticked)
+
+    def limit(self, limit: Limit, typed: str) -> None:
+        """Set a size limit; an empty box leaves it to the method."""
+        limits = {other: value for other, value in self.choices.limits.items() if other != limit}
+        if typed := typed.strip():
+            if not typed.isdecimal() or len(typed) > 9 or int(typed) < 1:
+                raise Refusal(self.say("A limit is a whole number of at least 1, not “{text}”.", text=typed))
+            limits[limit] = int(typed)
+        self.choose(limits=limits)
+
+    @property
+    def limits(self) -> list[Limit]:
+        """The size limits that the chosen method takes."""
+        options = {option.name for option in fields(registry.method_class(self.choices.method))}
+        return [limit for limit in get_args(Limit) if limit in options]
+
+    @property
+    def roles(self) -> dict[Role, str | None]:
+        """The variable in each role. The weight is None while it is open whether it is a weight or a frequency."""
+        own = self._own_roles
         if not self.survey.is_weight_settled:
-            self.weight, self.frequency = None, ""
-        self.ticked = set(self.survey.predictors())
+            own["weight"] = "" if self.choices.roles.get("frequency") else None
+        return own | self.choices.roles
+
+    @property
+    def _own_roles(self) -> dict[Role, str | None]:
+        survey, design = self.survey, self.survey.design
+        strata, cluster = (design.info.strata, "".join(design.info.cluster[:1])) if design else ("", "")
+        weight, frequency = survey.weight or "", survey.frequency or ""
+        return {"weight": weight, "frequency": frequency, "strata": strata or "", "cluster": cluster}
 
     @property
     def taken(self) -> tuple[str | None, ...]:
         """The columns that have another role than predictor."""
-        return self.target, self.weight, self.frequency
+        return self.choices.target, *self.roles.values()
 
     @property
     def numeric(self) -> list[str]:
@@ -51,33 +86,54 @@ class Form:
     @property
     def predictors(self) -> list[str]:
         """Those ticked, in the survey's order."""
-        return [name for name in self.survey.names if name in self.ticked and name not in self.taken]
+        ticks = dict.fromkeys(self._defaults(self.choices.target), True) | self.choices.ticks
+        taken = self.taken
+        return [name for name in self.survey.names if ticks.get(name) and name not in taken]
 
-    def grown(self, say: Words) -> tuple[Tree, Survey | None, list[str]]:
-        """The tree, the cases held out if any, and the statements that make both."""
-        if not self.target:
-            raise Error(say("Choose a target first."))
+    def _default_predictors(self, target: str) -> list[str]:
+        return self.survey.predictors(target or None)
+
+    def grown(self) -> Start:
+        """The tree that the choices give, with the cases held out and the statements that make both."""
+        self._check()
+        choices, lines, test = self.choices, ["import dtnb"], self.test
+        with refused_as(self.say("No tree can be grown with these choices.")):
+            data, source, options = self.survey, self.source, self._changed_roles()
+            if options and (choices.holdout or options.keys() - {"weight", "frequency"}):
+                data, source, options = data.weighted(**options), call(f"{source}.weighted", [], options), {}
+            if choices.holdout:
+                data, test = data.holdout(choices.holdout)
+                lines.append(f"train, test = {source}.holdout({choices.holdout})")
+                source = "train"
+            named, excluded = self._predictor_arguments(data.weighted(**options))
+            options |= excluded | {limit: choices.limits[limit] for limit in self.limits if limit in choices.limits}
+            if not choices.grow:
+                options["grow"] = False
+            tree = getattr(dtnb, choices.method)(data, choices.target, *named, **options)
+        lines.append(call(f"tree = dtnb.{choices.method}", [source, *map(literal, [choices.target, *named])], options))
+        return Start(tree, test, lines=tuple(lines), choices=choices)
+
+    def _check(self) -> None:
+        say, target = self.say, self.choices.target
+        if not target:
+            raise Refusal(say("Choose a target first."))
         if not self.predictors:
-            raise Error(say("Tick at least one predictor."))
-        if self.weight is None and not self.frequency:
-            raise Error(say("The file is weighted by whole numbers. Say whether they are a weight or a frequency."))
-        data, test, source, lines, roles = self.survey, None, self.source, [], self._roles()
-        if self.holdout:
-            data, test = data.weighted(**roles).holdout(self.holdout)
-            whole = call(f"{source}.weighted", [], roles) if roles else source
-            lines, source, roles = [f"train, test = {whole}.holdout({self.holdout})"], "train", {}
-        is_default = self.predictors == data.weighted(**roles).predictors(self.target)
-        chosen = [self.target] if is_default else [self.target, self.predictors]
-        options = roles | ({} if self.grow else {"grow": False})
-        line = call(f"tree = dtnb.{self.method}", [source, *map(literal, chosen)], options)
-        return GROWERS[self.method](data, *chosen, **options), test, [*lines, line]
+            raise Refusal(say("Tick at least one predictor."))
+        if self.roles["weight"] is None:
+            raise Refusal(say("The file is weighted by whole numbers. Say whether they are a weight or a frequency."))
+        takes_scale = registry.method_class(self.choices.method).takes_scale_target
+        if not takes_scale and self.survey.as_target(target, needs_classes=True)[target].is_scale:
+            raise Refusal(say("This method needs classes, and the target is a number. Choose another Method."))
 
-    def _roles(self) -> dict[str, Any]:
-        """The weight and frequency, where they are not simply the survey's own."""
-        survey = self.survey
-        pairs = {"weight": (self.weight, survey.weight), "frequency": (self.frequency, survey.frequency)}
-        return {
-            role: chosen or False
-            for role, (chosen, own) in pairs.items()
-            if (chosen or None) != own or not survey.is_weight_settled
-        }
+    def _changed_roles(self) -> dict[str, Any]:
+        """The roles that are not simply the survey's own, as `Survey.weighted` takes them."""
+        own, unsettled = self._own_roles, () if self.survey.is_weight_settled else ("weight", "frequency")
+        return {role: name or False for role, name in self.roles.items() if name != own[role] or role in unsettled}
+
+    def _predictor_arguments(self, data: Survey) -> tuple[list[list[str]], dict[str, Any]]:
+        """The shorter way to name the ticked predictors: as a list, or by those that are left out."""
+        ticked, defaults = self.predictors, data.predictors(self.choices.target)
+        left_out = [name for name in defaults if name not in ticked]
+        if not set(ticked) <= set(defaults) or len(ticked) <= len(left_out) or "*" in "".join(left_out):
+            return [ticked], {}
+        return [], {"exclude": left_out} if left_out else {}

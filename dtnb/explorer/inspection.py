@@ -1,15 +1,17 @@
 """What the panel knows about the selected node: its candidates, and the split that is being tried."""
 
-from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from dtnb.analysis.competitors import competitors
+from dtnb.editing.history import Edit, Path
 from dtnb.errors import Error, unknown
+from dtnb.explorer.crosstabs import crosstabs
 from dtnb.explorer.draft import Draft
-from dtnb.explorer.profiles import profiles
-from dtnb.explorer.script import Edit, Path
+from dtnb.explorer.messages import Refusal
+from dtnb.explorer.script import applied
 from dtnb.model import Node, Stop
 from dtnb.text.words import Words
 from dtnb.tree import Tree
@@ -23,12 +25,12 @@ class Inspection:
     def __init__(self, tree: Tree, path: Path, say: Words) -> None:
         self.tree, self.path, self.node, self.say = tree, path, tree.model.node(path), say
         if not self.node.sums.n:
-            raise Error(say("No training case is in node {node}, so there is nothing to split.", node=self.node.id))
+            raise Refusal(say("No training case is in node {node}, so there is nothing to split.", node=self.node.id))
         self.competitors, _ = competitors(tree.fit, self.node)
         ranked = [competitor.variable.name for competitor in self.competitors]
         best = next((competitor.variable.name for competitor in self.competitors if competitor.is_best), ranked[0])
         self.in_use = self.node.split.variable.name if self.node.split else None
-        self.profiles = profiles(tree.fit, self.node, {*ranked[:CHARTED], self.in_use or best})
+        self.crosstabs = crosstabs(tree.fit, self.node, {*ranked[:CHARTED], self.in_use or best})
         self.trying = Attempt(self, self.in_use or best)
 
     @cached_property
@@ -37,14 +39,14 @@ class Inspection:
         model = self.tree.model
         is_tip = np.ones(len(model.arrays), bool)
         is_tip[[node.position for node in self.node.lineage[:-1]]] = False
-        return Tree(replace(self.tree.fit, model=model.reshaped(model.arrays.cut(is_tip, Stop.COLLAPSED))))
+        return Tree(self.tree.fit.reshaped(model.arrays.cut(is_tip, Stop.COLLAPSED)))
 
     def consider(self, name: str) -> None:
         """Try the split that is in use on a predictor, or else the method's best on it."""
         if name not in (names := [competitor.variable.name for competitor in self.competitors]):
             raise unknown("predictor", name, names)
-        if name not in self.profiles:
-            self.profiles |= profiles(self.tree.fit, self.node, [name])
+        if name not in self.crosstabs:
+            self.crosstabs |= crosstabs(self.tree.fit, self.node, [name])
         self.trying = Attempt(self, name)
 
     def revise(self, draft: Draft) -> None:
@@ -58,15 +60,16 @@ class Attempt:
     def __init__(self, at: Inspection, variable: str, revised: Draft | None = None) -> None:
         self.variable, self.is_revised = variable, revised is not None
         self.is_in_use = variable == at.in_use and not revised
-        self.edit = Edit("split", at.path, variable, revised.options if revised else {})
+        self.options: dict[Any, Any] = revised.options if revised else {}
         self.outcome: Node | None = None
         """The node as it would be; None if the split is refused."""
         self.refusal = ""
         try:
-            self.outcome = at.node if self.is_in_use else self.edit.applied(at.stem).model.node(at.path)
-        except Error as error:
-            self.refusal = _reworded(at, revised) or str(error)
-        self.draft = revised or Draft.of(at.profiles[variable], self.outcome.split if self.outcome else None)
+            edit = Edit("split", at.path, variable, self.options)
+            self.outcome = at.node if self.is_in_use else applied(edit, at.stem).model.node(at.path)
+        except Error:
+            self.refusal = _why_refused(at, revised)
+        self.draft = revised or Draft.of(at.crosstabs[variable], self.outcome.split if self.outcome else None)
 
     @cached_property
     def branches(self) -> list[tuple[int, Node]]:
@@ -76,10 +79,13 @@ class Attempt:
         return [(number, child) for number, child in zip(numbers, children, strict=False) if child.sums.n]
 
 
-def _reworded(at: Inspection, revised: Draft | None) -> str:
-    """The commonest refusals, with a cure that is to be had by clicking."""
+def _why_refused(at: Inspection, revised: Draft | None) -> str:
+    """The reason, with a cure that is to be had by clicking."""
+    say = at.say
+    if revised and len(revised.numbers) < 2:
+        return say("A split needs two or more branches.")
     if revised:
-        return at.say("A split needs two or more branches.") if len(revised.numbers) < 2 else ""
+        return say("A branch would be empty. Move its cut, or remove it.")
     if at.node.sums.is_pure:
-        return at.say("Node {node} is pure: its cases all have the same outcome.", node=at.node.id)
-    return at.say("The method finds no split on this predictor here. To force one, set the branches yourself.")
+        return say("Node {node} is pure: its cases all have the same outcome.", node=at.node.id)
+    return say("The method finds no split on this predictor here. To force one, set the branches yourself.")

@@ -1,63 +1,67 @@
 """The edits that lead from the starting tree to the current one, kept as few as will do."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
 from dtnb.editing.edits import pruning_of
+from dtnb.editing.history import Edit, Path, edits_of
+from dtnb.explorer.choices import Choices
 from dtnb.explorer.source import call, literal
 from dtnb.model import Node
 from dtnb.tree import Tree
 
-Path = tuple[str, ...]
 
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A tree to edit, as it was given to `explore` or grown from the form."""
 
-@dataclass(frozen=True)
-class Edit:
-    """One call of a `Tree` method. The same values are applied and written out, so the two cannot differ."""
-
-    verb: Literal["split", "grow", "collapse", "subtree", "name"]
-    path: Path | None = None
-    """None for an edit of the whole tree."""
-    subject: str | None = None
-    """The variable to split on, or the name to give."""
-    options: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def _arguments(self) -> list[Any]:
-        return [argument for argument in (self.path, self.subject) if argument is not None]
-
-    def applied(self, tree: Tree) -> Tree:
-        """The tree after this edit."""
-        return getattr(tree, self.verb)(*self._arguments, **self.options)
-
-    def line(self, name: str) -> str:
-        """This edit as Python, for a tree with this name."""
-        return call(f"{name} = {name}.{self.verb}", list(map(literal, self._arguments)), self.options)
-
-    def is_within(self, path: Path) -> bool:
-        """Whether it changes nothing outside the branch at `path`."""
-        return (self.path or ())[: len(path)] == path
+    tree: Tree
+    test: Any = None
+    name: str = "tree"
+    """What the code calls it."""
+    lines: tuple[str, ...] = ()
+    """The statements that make it, unless the notebook has it under that name."""
+    choices: Choices | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Script:
-    """Its tree is always what its lines give, ids and all: when an edit is dropped, those after it are run again.
+    """Its tree is always what its code gives, ids and all: when an edit is dropped, those after it are run again.
 
-    >>> script = Script((tree,)).then(Edit("grow", ("AGE <= 40.5",))).then(Edit("collapse", ()))
-    >>> script.lines("tree")
-    ['tree = tree.collapse([])']
+    >>> script = Script.of(Start(tree)).then(Edit("grow", ("AGE <= 40.5",))).then(Edit("collapse", ()))
+    >>> print(script.code)
+    tree = tree.unedited()
+    tree = tree.collapse([])
+    tree
     """
 
+    start: Start
     trees: tuple[Tree, ...]
-    """The starting tree, and the tree after each edit."""
+    """The tree before the first edit, and after each."""
     edits: tuple[Edit, ...] = ()
     """Those that change the shape."""
     names: Mapping[Path, str] = field(default_factory=dict)
     """Given last, to the segments that the tree then has."""
+
+    @classmethod
+    def of(cls, start: Start) -> Self:
+        """The script with no edit."""
+        return cls(start, (start.tree,))
+
+    @classmethod
+    def replayed(cls, start: Start, earlier: Iterable[Edit], own: Iterable[Edit]) -> Self:
+        """The script with these `earlier_edits` and `own_edits`."""
+        tree = start.tree.unedited()
+        for edit in earlier:
+            tree = applied(edit, tree)
+        script = cls(start, (tree,))
+        for edit in own:
+            script = script.then(edit) if edit.verb == "name" else script._followed_by(edit)
+        return script
 
     @property
     def shaped(self) -> Tree:
@@ -69,7 +73,7 @@ class Script:
         """The current tree."""
         tree = self.shaped
         for naming in self._namings:
-            tree = naming.applied(tree)
+            tree = applied(naming, tree)
         return tree
 
     @cached_property
@@ -83,33 +87,58 @@ class Script:
         return pruning_of(self.shaped.fit).leaves.tolist()
 
     @property
+    def earlier_edits(self) -> tuple[Edit, ...]:
+        """Those that the tree had before it came to the builder."""
+        return edits_of(self.trees[0].fit)
+
+    @property
+    def own_edits(self) -> tuple[Edit, ...]:
+        """Those made in the builder."""
+        return (*self.edits, *self._namings)
+
+    @property
     def is_edited(self) -> bool:
         """Whether the tree differs from the starting one."""
-        return bool(self.edits or self._namings)
+        return bool(self.own_edits) or self.earlier_edits != edits_of(self.start.tree.fit)
 
-    def lines(self, name: str) -> list[str]:
-        """The statements that turn the starting tree, which has this name, into the current one."""
-        return [edit.line(name) for edit in (*self.edits, *self._namings)]
+    @cached_property
+    def code(self) -> str:
+        """A cell that makes the current tree and shows it. It may be run twice, or after an older copy of itself."""
+        name, lines = self.start.name, list(self.start.lines)
+        if self.is_edited:
+            if not lines or edits_of(self.start.tree.fit):
+                lines.append(f"{name} = {name}.unedited()")
+            lines += [line(edit, name) for edit in (*self.earlier_edits, *self.own_edits)]
+        return "\n".join([*lines, name]) if lines else ""
 
     def then(self, edit: Edit) -> Self:
         """The script with one more edit, less those that it makes needless; itself, if the edit changes nothing."""
         if edit.verb == "name":
             path = edit.path or ()
-            name = edit.applied(self.tree).model.node(path).name
+            name = applied(edit, self.tree).model.node(path).name
             return self if name == self.tree.model.node(path).name else replace(self, names={**self.names, path: name})
         edits = _tidied(self.edits, edit)
         kept = next((i for i, (old, new) in enumerate(zip(self.edits, edits, strict=False)) if old != new), None)
         script = self._first(min(len(self.edits), len(edits) - 1) if kept is None else kept)
         for later in edits[len(script.edits) :]:
             script = script._followed_by(later)
+        if _keeps(edit):
+            script = self._kept_through(edit, script)
         return self if same_shape(script.shaped, self.shaped) else script
+
+    def _kept_through(self, edit: Edit, tidied: Self) -> Self:
+        """After a cut has moved, names follow their segments to new paths. Two moves are one if they give the same."""
+        moved = applied(edit, self.shaped)
+        script = tidied if same_shape(tidied.shaped, moved) else self._followed_by(edit)
+        named = {nearest(self.shaped, naming.path or ()).id: naming.subject or "" for naming in self._namings}
+        return replace(script, names={node.path: named[node.id] for node in moved.model.nodes if node.id in named})
 
     def _first(self, edits: int) -> Self:
         return replace(self, trees=self.trees[: edits + 1], edits=self.edits[:edits])
 
     def _followed_by(self, edit: Edit) -> Self:
         """An edit that comes back to an earlier tree takes the script back there."""
-        tree = edit.applied(self.shaped)
+        tree = applied(edit, self.shaped)
         since = len(self.edits) if edit.verb == "subtree" else 0  # an earlier tree has another pruning sequence
         for edits, earlier in enumerate(self.trees[since:], since):
             if same_shape(earlier, tree):
@@ -117,17 +146,38 @@ class Script:
         return replace(self, trees=(*self.trees, tree), edits=(*self.edits, edit))
 
 
+def applied(edit: Edit, tree: Tree) -> Tree:
+    """The tree after an edit. The same values are applied here and written by `line`, so the two cannot differ."""
+    return getattr(tree, edit.verb)(*edit.arguments, **edit.keywords)
+
+
+def line(edit: Edit, name: str) -> str:
+    """An edit as Python, for a tree with this name."""
+    return call(f"{name} = {name}.{edit.verb}", list(map(literal, edit.arguments)), edit.keywords)
+
+
+def _keeps(edit: Edit) -> bool:
+    return bool(edit.options.get("keep"))
+
+
 def _tidied(edits: tuple[Edit, ...], new: Edit) -> tuple[Edit, ...]:
-    last, path = edits[-1] if edits else None, new.path or ()
-    if new.verb in ("split", "collapse"):
-        # Pruning weighs every branch against the others, so the edits before it count wherever they were.
-        fixed = max((i + 1 for i, edit in enumerate(edits) if edit.verb == "subtree" and path), default=0)
+    """The edits and a new one, without those that leave no trace once it is made."""
+    if new.verb == "collapse" or (new.verb == "split" and not _keeps(new)):
+        path = new.path or ()
+        # Pruning weighs every branch against the others, and a moved cut changes the paths below it.
+        # So the edits before either count wherever they were.
+        barriers = [(edit.verb == "subtree" or _keeps(edit)) and not edit.is_within(path) for edit in edits]
+        fixed = max((i + 1 for i, is_barrier in enumerate(barriers) if is_barrier), default=0)
         return (*edits[:fixed], *(edit for edit in edits[fixed:] if not edit.is_within(path)), new)
-    if last is None or (last.verb, last.path) != (new.verb, new.path):
+    if not edits or ((last := edits[-1]).verb, last.path) != (new.verb, new.path):
         return (*edits, new)
     if new.verb == "grow":
-        levels = last.options["levels"], new.options["levels"]
-        new = replace(new, options={"levels": None if None in levels else sum(levels)})
+        levels = last.options.get("levels"), new.options.get("levels")
+        new = replace(new, options={"levels": None if None in levels else sum(filter(None, levels))})
+    elif new.verb == "split":
+        if not last.keywords:  # the method chose that split, and the new one stands on its search
+            return (*edits, new)
+        new = replace(new, options={**new.options, "keep": last.options.get("keep")})
     return (*edits[:-1], new)
 
 

@@ -1,8 +1,12 @@
-"""Writing calls as Python source."""
+"""Python source: writing calls, and finding what the user's own code calls an object."""
 
+import ast
 from collections.abc import Mapping, Sequence
 from textwrap import indent
-from typing import Any
+from types import FrameType
+from typing import Any, NamedTuple
+
+import executing
 
 WIDTH = 100
 
@@ -37,12 +41,44 @@ def _bracketed(opening: str, parts: Sequence[str], closing: str) -> str:
     return "\n".join([opening, *(indent(f"{part},", "    ") for part in parts), closing])
 
 
-def name_of(value: object, default: str) -> str:
-    """What the notebook calls an object, so that the code speaks of that one and of no other."""
-    from IPython import get_ipython
+class Caller(NamedTuple):
+    """What the code that called `explore` says of its first argument."""
 
-    known = shell.user_ns if (shell := get_ipython()) else {}
-    names = [name for name, other in known.items() if other is value and not name.startswith("_")]
-    if not names:
-        return f"explored_{default}" if default in known else default
-    return default if default in names else names[0]
+    names: list[str]
+    """The global variables that hold it."""
+    expression: str
+    """Its source, if that can be run again in another cell."""
+    taken: frozenset[str]
+    """All the global variables."""
+
+    @classmethod
+    def of(cls, argument: object, frame: FrameType | None) -> "Caller":
+        """Read the nearest frame that is not dtnb's own."""
+        while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "dtnb":
+            frame = frame.f_back
+        if frame is None:
+            return cls([], "", frozenset())
+        known = frame.f_globals
+        names = [name for name, value in known.items() if value is argument and not name.startswith("_")]
+        return cls(names, _first_argument(frame) if frame.f_locals is known else "", frozenset(known))
+
+    def name(self, usual: str) -> str:
+        """A variable for the argument: one that holds it already, or else one that holds nothing else."""
+        if self.names:
+            return usual if usual in self.names else self.names[0]
+        return f"explored_{usual}" if usual in self.taken else usual
+
+    def source(self, usual: str) -> str:
+        """An expression for the argument."""
+        return self.name(usual) if self.names or not self.expression else self.expression
+
+
+def _first_argument(frame: FrameType) -> str:
+    running = executing.Source.executing(frame)
+    if not isinstance(running.node, ast.Call) or not ast.unparse(running.node.func).endswith("explore"):
+        return ""
+    first = [*running.node.args, *(keyword.value for keyword in running.node.keywords if keyword.arg == "start")][:1]
+    if not first or not isinstance(first[0], ast.Call | ast.Attribute | ast.Subscript):
+        return ""
+    text = ast.get_source_segment(running.source.text, first[0]) or ""
+    return f"({text})" if "\n" in text else text

@@ -65,8 +65,10 @@ def test_help(command, capsys):
         ("report wave.sav -t NEWSCHAN --wieght w", "unrecognized arguments"),
         ("report wave.sav -t NEWSCHAN --weight w", "no weight column 'w'"),
         ("report wave.sav -t NEWSCHAN --weight AGE --unweighted", "Leave one out"),
-        ("report wave.sav -t NEWSCHAN -o r.docx", ".html or .xlsx"),
+        ("report wave.sav -t NEWSCHAN -o r.pdf", ".html"),
         ("lab --copy-only --prot 1", "unrecognized arguments"),
+        ("report wave.sav -t NEWSCHAN --method chaid --leaves 3", "chaid takes no --leaves"),
+        ("lab wave.ipynb", "Cannot open the notebook"),
         ("lab wave.sav", "Cannot make the folder"),
     ],
 )
@@ -118,7 +120,7 @@ def test_report_never_overwrites_its_data(source, capsys):
     Path("link.xlsx").symlink_to("wave.xlsx")
     for output in ("./wave.xlsx", "link.xlsx"):
         assert main(["report", *source, "-t", "NEWSCHAN", "-o", output]) == 2
-        assert "would overwrite the data" in capsys.readouterr().err
+        assert "the file that the data came from" in capsys.readouterr().err
     assert Path("wave.xlsx").read_bytes() == before
 
 
@@ -169,22 +171,41 @@ def test_lab_copies_what_is_absent_and_nothing_else():
     assert Path("my/studies/data/cable_tv.sav").read_bytes() == Path("wave.sav").read_bytes()
 
 
-@pytest.mark.parametrize(("typed", "folder"), [("lab --port 9000", "dtnb-studies"), ("lab here --port 9000", "here")])
-def test_lab_opens_the_index_on_this_python(typed, folder, monkeypatch):
-    """Even if the user has a kernel of the same name that is another Python."""
-    Path("theirs/kernels/python3").mkdir(parents=True)
-    Path("theirs/kernels/python3/kernel.json").write_text(json.dumps({"argv": ["other"], "display_name": "Other"}))
-    monkeypatch.setitem(os.environ, "JUPYTER_PATH", str(Path("theirs").resolve()))
-    launches = []
+@pytest.fixture
+def launches(monkeypatch):
+    """For each start of JupyterLab: its root, its first page, its other options, its Python, and the warmings."""
+    started, warmed = [], []
 
     def launch(arguments):
-        launches.append((arguments, KernelSpecManager().get_kernel_spec("python3").argv[0]))
+        (root, url), python = (text.partition("=")[2] for text in arguments[:2]), KernelSpecManager()
+        started.append((Path(root), url, arguments[2:], python.get_kernel_spec("python3").argv[0], len(warmed)))
 
+    Path("theirs/kernels/python3").mkdir(parents=True)  # a kernel of the same name that is another Python
+    Path("theirs/kernels/python3/kernel.json").write_text(json.dumps({"argv": ["other"], "display_name": "Other"}))
+    monkeypatch.setitem(os.environ, "JUPYTER_PATH", str(Path("theirs").resolve()))
     monkeypatch.setattr(LabApp, "launch_instance", launch)
+    monkeypatch.setattr("dtnb.cli.jupyter.warm_cache", lambda: warmed.append(True))
+    return started
+
+
+@pytest.mark.parametrize(("typed", "folder"), [("lab --port 9000", "dtnb-studies"), ("lab here --port 9000", "here")])
+def test_lab_warms_the_cache_and_opens_the_index_on_this_python(typed, folder, launches):
     assert main(typed.split()) == 0
-    [((root, start, *options), python)] = launches
-    assert root.endswith(f"={Path(folder).resolve()}") and Path(folder, start.partition("/lab/tree/")[2]).is_file()
-    assert options == ["--port", "9000"] and python == sys.executable
+    index = "/lab/tree/notebooks/index.ipynb"
+    assert launches == [(Path(folder).resolve(), index, ["--port", "9000"], sys.executable, 1)]
+    assert Path(folder, "notebooks/index.ipynb").is_file()
+
+
+def test_one_command_goes_from_a_file_to_its_open_notebook(launches):
+    assert main(["new", *CABLE, "-o", "问卷 #1.ipynb", "--open", "--", "--port", "9000"]) == 0
+    assert main(["lab", "问卷 #1.ipynb", "--port", "9000"]) == 0
+    opened = (Path.cwd(), "/lab/tree/%E9%97%AE%E5%8D%B7%20%231.ipynb", ["--port", "9000"], sys.executable)
+    assert [launch[:4] for launch in launches] == [opened, opened]
+
+
+def test_plain_lab_lists_what_new_wrote(launches):
+    assert main(["new", *CABLE]) == main(["lab"]) == 0
+    assert launches[0][:2] == (Path.cwd(), "/lab/tree/dtnb-studies/notebooks/index.ipynb?file-browser-path=/")
 
 
 def test_the_index_links_every_notebook():

@@ -1,5 +1,6 @@
 """Using the builder without a browser: its page's own controls give the messages."""
 
+import re
 from html.parser import HTMLParser
 
 import dtnb
@@ -10,10 +11,10 @@ from dtnb.explorer.view.page import page
 class Page(HTMLParser):
     """The builder's page: its text, its tags, and for each action the messages that its controls can send."""
 
-    def __init__(self, builder, refusal=""):
+    def __init__(self, builder):
         super().__init__()
         self.text, self.tags, self.messages, self._menu = "", set(), {}, None
-        self.html = page(builder, refusal)
+        self.html = page(builder.session)
         self.feed(self.html)
 
     def handle_starttag(self, tag, attributes):
@@ -39,9 +40,20 @@ class Page(HTMLParser):
         self.text += data + " "
 
 
-def press(builder, action, value="", key=""):
+def send(builder, message):
     """Send one message, and give the refusal if there is one."""
-    return perform(builder, {"do": action, "value": str(value), "key": str(key)})
+    perform(builder.session, message)
+    return builder.session.message.text
+
+
+def press(builder, action, value="", key="", **more):
+    """Use one control."""
+    return send(builder, {"do": action, "value": str(value), "key": str(key), **more})
+
+
+def edits(builder):
+    """The lines of its code that are edits."""
+    return [line for line in builder.code.splitlines() if re.match(r"(\w+) = \1\.(?!unedited)", line)]
 
 
 def replayed(builder, **names):

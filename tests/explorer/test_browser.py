@@ -1,15 +1,12 @@
-"""The builder in real JupyterLab, in headless Chromium, on loopback."""
+"""Using the builder in real JupyterLab, on loopback."""
 
 import re
-import shutil
 from itertools import pairwise
 
-import nbformat
 import pytest
 
-from tests.explorer.lab import CHROMIUM, click, command, jupyterlab, settled
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH to drive JupyterLab with")
+from tests.explorer.firefox import firefox
+from tests.explorer.lab import CONNECTED, FIREFOX
 
 OPENING = """import dtnb
 survey = dtnb.example("cable_tv")
@@ -17,173 +14,230 @@ tree = dtnb.cart(survey, "NEWSCHAN")
 builder = dtnb.explore({})
 builder"""
 
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with jupyterlab(tmp_path_factory.mktemp("lab")) as lab:
-        yield lab
-
-
-@pytest.fixture
-def lab(server):
-    """Whatever a test does, its pages ask for nothing from outside."""
-    yield server
-    for context in server.browser.contexts:
-        context.close()
-    own = (server.url, server.url.replace("http", "ws", 1), f"blob:{server.url}", "data:")
-    assert any("anywidget" in url for url in server.requests)
-    assert [url for url in server.requests if not url.startswith(own)] == []
-
-
-def text(page, selector):
-    return page.locator(f".dtnb-builder {selector}").first.inner_text()
-
-
-def selected(page):
-    return page.locator(".dtnb-selected").get_attribute("data-node")
-
-
-def keys(page, *pressed):
-    for key in pressed:
-        page.keyboard.press(key)
-        settled(page)
-
-
-def printed_by(page, source):
-    """Run code in a new cell. What it printed is taken from the notebook, since the page paints it a little later."""
-    command(page, "notebook:insert-cell-below")
-    page.evaluate("code => jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource(code)", source)
-    command(page, "notebook:run-cell")
-    outputs = page.evaluate("jupyterapp.shell.currentWidget.content.activeCell.model.outputs.toJSON()")
-    return "".join(part for output in outputs for part in output["text"]).strip()
-
-
-def test_clicks_become_code_that_rebuilds_the_tree_and_the_saved_notebook_shows_it(lab, start, cable):
-    page = lab.run("clicks.ipynb", OPENING.format("tree"))
-    assert not page.locator(".dtnb-still").is_visible()
-
-    click(page, '[data-node="6"]')
-    assert text(page, ".segment h3") == "Age: 41 or over; and Years of education: 13 or over"
-    assert page.locator(".dtnb-path").count() == 3
-
-    click(page, ".offer[value=INC]")
-    click(page, "[data-do=split]")
-    split = start.split(6, "INC")
-    assert page.locator(".dtnb-leaf").count() == 5
-
-    click(page, '.lines [data-do=send]:text("+") >> nth=-2')  # the highest income, which comes before Missing
-    click(page, "[data-do=split]")
-    assert page.locator(".dtnb-leaf").count() == 6
-    regrouped = split.model.node(7).condition.levels[-1], len(cable["INC"].levels) - 2
-    expected = start.split(
-        6, "INC", at=[cable["INC"].answers[level] for level in regrouped], missing=split.model.node(6).split.default
-    )
-
-    click(page, "[data-do=collapse]")
-    assert page.locator(".dtnb-leaf").count() == 4
-    click(page, "[data-do=undo]")
-    assert "no longer apply" in text(page, ".notices")
-
-    click(page, "[role=tab][value=gains]")
-    nodes = page.locator(".dtnb-builder .dtnb-table tbody tr:not(.totals) td:first-child").all_inner_texts()
-    assert list(map(int, nodes)) == expected.gains("Yes").frame.node.tolist()
-
-    click(page, "[role=tab][value=code]")
-    click(page, "[data-copied]")
-    page.wait_for_selector('[data-copied]:text("Copied")')
-    code = page.evaluate("navigator.clipboard.readText()")
-    check = f"{code}\nprint(tree == builder.tree, builder.code == {code!r}, tree.nodes.n.tolist())"
-    assert printed_by(page, check) == f"True True {expected.nodes.n.tolist()}"
-
-    command(page, "docmanager:save")
-    saved = nbformat.read(lab.folder / "clicks.ipynb", 4)
-    saved.metadata["copy"] = "its signature is unknown, so it is not trusted"
-    nbformat.write(saved, lab.folder / "untrusted.ipynb")
-    shutil.copy(lab.folder / "clicks.ipynb", lab.folder / "trusted.ipynb")
-    for name in ("trusted.ipynb", "untrusted.ipynb"):
-        command(page, "docmanager:open", path=name, kernelPreference={"shouldStart": False, "canStart": False})
-        page.wait_for_function("name => jupyterapp.shell.currentWidget?.title.label === name", arg=name)
-        notebook = page.locator(f"[id='{page.evaluate('jupyterapp.shell.currentWidget.id')}']")
-        still = notebook.locator(".dtnb-still")
-        still.locator("img").wait_for()
-        assert still.locator("img").evaluate("image => image.decode().then(() => image.clientWidth)") > 500
-        assert not re.search("Loading widget|Error displaying", notebook.inner_text())
-        assert still.locator("pre").inner_text() == code
-        assert page.evaluate("jupyterapp.shell.currentWidget.sessionContext.session") is None
-
-
-def test_the_form_the_keyboard_the_sliders_and_the_dark_theme(lab, start):
-    page = lab.run("keys.ipynb", OPENING.format("survey"), color_scheme="dark")
-    click(page, "[data-do=start]")
-    assert text(page, ".refusal") == "Choose a target first."
-    page.select_option("[data-do=target]", "NEWSCHAN")
-    click(page, "[data-do=start]")
-    assert page.locator(".dtnb-tree > rect").evaluate("paper => getComputedStyle(paper).fill") == "rgb(33, 33, 33)"
-
-    page.focus(".canvas")
-    keys(page, "ArrowRight", "ArrowDown", "ArrowRight")
-    assert selected(page) == "5"
-    for key, leaves in [("g", 5), ("c", 4), ("Control+z", 5), ("Control+Shift+z", 4), ("s", 5), ("Control+z", 4)]:
-        keys(page, key)
-        assert page.locator(".dtnb-leaf").count() == leaves
-    keys(page, "b")
-    assert text(page, "output") == f"{start.grow(5).n_leaves} leaves"
-    page.focus("[data-do=reset]")
-    keys(page, "Enter")
-    assert page.locator(".jp-Cell").count() == 1  # JupyterLab took none of those keys for its own
-
-    page.focus("[data-do=prune]")
-    keys(page, "ArrowLeft", "ArrowLeft")
-    assert text(page, "output") == "2 leaves"
-
-    click(page, '[data-node="0"]')
-    page.fill("[data-do=name]", "Everyone <b>")
-    keys(page, "Enter")
-    handle = page.locator("[data-do=drag-cut]")
-    handle.scroll_into_view_if_needed()
-    box, share = handle.bounding_box(), int(handle.input_value()) / 1000
-    page.mouse.move(box["x"] + 8 + share * (box["width"] - 16), box["y"] + 30)
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] / 4, box["y"] + 30, steps=3)
-    page.mouse.up()
-    settled(page)
-    dragged = int(page.input_value("input[data-do=type-cut]"))
-    assert 20 < dragged < 35
-    keys(page, "ArrowRight", "s")
-    assert printed_by(page, "print(builder.code)").splitlines() == [
-        'tree = dtnb.cart(survey, "NEWSCHAN")',
-        f'tree = tree.split([], "AGE", at=[{dragged + 1}])',
-        'tree = tree.name([], "Everyone <b>")',
-    ]
-
-
-def test_apply_counts_when_it_is_clicked_before_the_kernel_has_seen_the_typed_cut(lab):
-    page = lab.run("quick.ipynb", OPENING.format("tree"))
-    page.fill("input[data-do=type-cut]", "60")
-    page.eval_on_selector("[data-do=split]", "button => (button.focus(), button.click())")
-    settled(page)
-    assert printed_by(page, "print(builder.code)") == 'tree = tree.split([], "AGE", at=[60])'
-
-
 GRID = """import dtnb, numpy as np, pandas as pd
-random, stem = np.random.default_rng(0), "How would you rate each of these sides of your last stay with us, all in all?"
-frame = pd.DataFrame({f"{stem} - " + item: random.normal(size=900) / 1e4 for item in ("Food", "Price", "服务态度")})
-frame["spend"] = 250_000 + 4e8 * frame.iloc[:, 0] + random.normal(0, 9000, 900)
-dtnb.explore(dtnb.cart(frame[:600], "spend", list(frame)[:3], max_depth=2), test=frame[600:])"""
+random = np.random.default_rng(0)
+items = [f"{thing} in {town}" for town in TOWNS.split() for thing in THINGS.split()]
+frame = pd.DataFrame(random.normal(size=(600, len(items))) / 1e4, columns=[f"q{i}" for i in range(len(items))])
+frame["spend"] = 250_000 + 1e8 * frame.iloc[:, :4].sum(axis=1) + random.normal(0, 9000, 600)
+survey = dtnb.Survey(frame)
+for name, item in zip(frame, items):
+    label = f"Thinking of your last stay, how would you rate the {item}, all things considered, out of ten?"
+    survey = survey.declare(name, label=label)
+"""
+TOWNS = "Leeds York Bath Hull Derby Ely Truro Wells Ripon Perth Oban Bangor Newry Luton Poole Rugby"
+THINGS = "food price beds staff noise view pool bar gym spa lift wifi desk bath garden shop park café taxi 服务"
+GRID = GRID.replace("TOWNS", repr(TOWNS)).replace("THINGS", repr(THINGS))
 
 
-def boxes(page, selector):
-    return [part.bounding_box() for part in page.locator(f".dtnb-builder {selector}").all()]
+def selected(notebook):
+    return notebook.find(".dtnb-selected").get_attribute("data-node")
 
 
-def test_long_questions_and_large_figures_stay_readable(lab):
-    page = lab.run("grid.ipynb", GRID)
-    click(page, ".dtnb-leaf")
+def edits(notebook):
+    return notebook.printed("print(builder.code)").splitlines()[1:-1]
+
+
+def boxes(notebook, selector):
+    return notebook.find(selector).evaluate_all("parts => parts.map(part => part.getBoundingClientRect().toJSON())")
+
+
+def test_clicks_edit_the_tree_and_the_tabs_follow(notebook, start, cable):
+    notebook.run(OPENING.format("tree"))
+    assert not notebook.page.locator(".dtnb-still").is_visible()
+    notebook.click('[data-node="6"]')
+    assert notebook.text(".segment h3") == "Age: 41 or over; and Years of education: 13 or over"
+    assert notebook.find(".dtnb-path").count() == 3
+
+    notebook.click(".competitor[value=INC]", "[data-do=apply]")
+    assert notebook.leaves() == 5
+    notebook.click('.lines [data-do=send]:text("+") >> nth=-2', "[data-do=apply]")  # the income before Missing
+    assert notebook.leaves() == 6
+    split, incomes = start.split(6, "INC").model, cable["INC"].answers
+    cuts = [incomes[split.node(7).condition.levels[-1]], incomes[-2]]
+    expected = start.split(6, "INC", at=cuts, missing=split.node(6).split.default)
+
+    notebook.click("[data-do=collapse]")
+    assert notebook.leaves() == 4
+    notebook.click("[data-do=undo]", "[role=tab][value=gains]")
+    assert notebook.find(".dtnb-table tbody tr:not(.totals)").count() == 6
+    assert notebook.printed("print(builder.tree.nodes.n.tolist())") == str(expected.nodes.n.tolist())
+
+
+def test_the_keyboard_the_sliders_and_the_dark_theme(notebook, start):
+    notebook.run(OPENING.format("tree"))
+    notebook.find(".canvas").focus()
+    notebook.press("ArrowRight", "ArrowDown", "ArrowRight")
+    assert selected(notebook) == "5"
+    for key, leaves in [("g", 5), ("c", 4), ("Control+z", 5), ("Control+Shift+z", 4), ("s", 5), ("Control+z", 4)]:
+        notebook.press(key)
+        assert notebook.leaves() == leaves
+    notebook.find("[data-do=prune]").focus()
+    notebook.press("ArrowLeft", "ArrowLeft")
+    assert notebook.text("output") == "2 leaves"
+
+    notebook.click("[data-do=reset]", '[data-node="0"]', "[data-do=collapse]", ".competitor[value=AGE]")
+    [box], mouse = boxes(notebook, "[data-do=drag-cut]"), notebook.page.mouse
+    share = int(notebook.find("[data-do=drag-cut]").input_value()) / 1000
+    mouse.move(box["x"] + 8 + share * (box["width"] - 16), box["y"] + 30)
+    mouse.down()
+    mouse.move(box["x"] + box["width"] / 4, box["y"] + 30, steps=3)
+    mouse.up()
+    notebook.settle()
+    dragged = int(notebook.find("input[data-do=type-cut]").input_value())
+    assert 20 < dragged < 35
+    notebook.press("ArrowRight", "s")
+    assert edits(notebook) == [f'tree = tree.split([], "AGE", at=[{dragged + 1}])']
+
+    notebook.page.evaluate("document.body.dataset.jpThemeLight = 'false'")
+    ink = notebook.find(".rule").evaluate("rule => getComputedStyle(rule).color")
+    notebook.page.evaluate("document.body.dataset.jpThemeLight = 'true'")
+    assert ink == "rgb(233, 237, 241)"
+
+
+def test_no_key_reaches_jupyterlab_wherever_the_last_click_was(notebook, start):
+    notebook.run(OPENING.format("tree"))
+    for clicked in ('[data-node="5"]', "header h3", ".segment table", "[role=tab][value=code]"):
+        notebook.click(clicked)
+        notebook.press("a", "b", "m")
+        assert notebook.text("output") == f"{start.grow(5).n_leaves} leaves"
+        notebook.press("Control+z")
+    assert notebook.evaluate("return [...panel.model.cells].map(cell => cell.type)") == ["code"]
+
+
+def test_a_name_is_kept_without_enter_and_goes_to_the_node_that_it_was_typed_for(notebook):
+    notebook.run(OPENING.format("tree"))
+    notebook.click('[data-node="6"]', "[data-do=name]")
+    notebook.page.keyboard.type("Big <b> fans ")
+    notebook.settle()
+    assert notebook.find("[data-do=name]").input_value() == "Big <b> fans "
+    assert "Big &lt;b&gt; fans" in notebook.saved().cells[0].outputs[0].data["text/html"]
+    notebook.page.keyboard.type("too")
+    notebook.click('[data-node="3"]')
+    assert notebook.find("[data-do=name]").input_value() == ""
+    assert edits(notebook) == ['tree = tree.name(["AGE > 40.5", "EDUCATE > 12.5"], "Big <b> fans too")']
+
+
+def test_moving_the_roots_cut_keeps_the_splits_and_names_below(notebook):
+    """Apply is clicked before the kernel has seen the typed cut."""
+    notebook.run(OPENING.format("tree.split(0, 'AGE', at=55).grow(levels=1)"))
+    leaf = notebook.find(".dtnb-leaf").last.get_attribute("data-node")
+    notebook.click(f'[data-node="{leaf}"]')
+    notebook.fill("[data-do=name]", "Fans")
+    notebook.click('[data-node="0"]')
+    notebook.fill("input[data-do=type-cut]", "56")
+    notebook.find("[data-do=apply]").evaluate("button => (button.focus(), button.click())")
+    notebook.settle()
+    assert notebook.leaves() == 4 and "Fans" in notebook.find(".canvas").text_content()
+    assert notebook.printed("n = builder.tree.model.node('Fans'); print(n.id, n.path[0])") == f"{leaf} AGE > 56"
+
+
+def test_a_new_tree_with_size_limits_and_undo_back_to_the_edits(notebook):
+    notebook.run(OPENING.format("survey"))
+    notebook.click("[data-do=start]")
+    assert notebook.text(".refusal") == "Choose a target first."
+    notebook.find("[data-do=method]").select_option("cart")
+    notebook.click("[data-do=target][value=NEWSCHAN]", "[data-do=start]", '[data-node="6"]', "[data-do=grow]")
+    edited = notebook.printed("print(builder.code, builder.test)")
+
+    notebook.click("[data-do=open-form]", "[data-do=target][value=AGE]")
+    notebook.find("[data-do=holdout]").select_option("0.3")
+    notebook.fill("[data-do=limit][data-key=max_depth]", "1")
+    notebook.click("[data-do=start]")
+    assert notebook.leaves() == 2
+    assert 'cart(train, "AGE", max_depth=1)' in notebook.printed("print(builder.code)")
+    assert notebook.printed("print(len(builder.test) == len(survey.holdout(0.3)[1]))") == "True"
+    notebook.click("[data-do=undo]")
+    assert notebook.leaves() == 5 and notebook.printed("print(builder.code, builder.test)") == edited
+
+
+def test_among_320_grid_items_each_can_be_told_apart_and_found_by_its_words(notebook):
+    def found(part):
+        return notebook.find(f".{part} [data-words]:not([hidden])").evaluate_all("all => all.map(r => r.dataset.name)")
+
+    notebook.run(GRID + "builder = dtnb.explore(survey)\nbuilder")
+    rows = notebook.find(".predictors .question").all_text_contents()
+    assert rows[21].startswith("q21") and re.search("price in York", rows[21][:40], re.I)
+    notebook.fill(".targets [type=search]", "SPEND")
+    assert found("targets") == ["spend"]
+    notebook.click(".targets label:not([hidden])", "[data-do=tick-none]")
+    notebook.fill(".predictors [type=search]", "leeds rate")
+    assert found("predictors") == [f"q{i}" for i in range(20)]
+    notebook.click("[data-do=tick-all]")
+    notebook.fill(".predictors [type=search]", "leeds cafe")
+    notebook.click("[data-do=tick-none]")
+    notebook.find("[data-do=method]").select_option("cart")
+    notebook.click("[data-do=start]")
+    names = notebook.printed("print(*(variable.name for variable in builder.tree.model.predictors))")
+    assert names.split() == [f"q{i}" for i in range(20) if i != 17]
+    notebook.fill(".candidates [type=search]", "Leeds 服务")
+    assert found("candidates") == ["q19"]
+
+
+def test_in_a_small_window_with_long_questions_all_can_be_used(notebook):
+    notebook.page.set_viewport_size({"width": 1280, "height": 720})
+    long = "[f'Question {i} ' + 'which goes on and on ' * (9 + i) for i in range(4)]"
+    notebook.run(
+        GRID.replace(repr(TOWNS), "'Leeds'")
+        + f"for name, label in zip(frame, {long}): survey = survey.declare(name, label=label)\n"
+        + "train, test = survey.holdout(0.3)\n"
+        + "dtnb.explore(dtnb.cart(train, 'spend', list(frame)[:4], max_depth=4, prune=None), test=test)"
+    )
+    [window] = notebook.page.locator(".jp-WindowedPanel-outer").evaluate_all("e => [e[0].getBoundingClientRect()]")
+    [tools], [panel] = boxes(notebook, "header"), boxes(notebook, "[role=tabpanel]")
+    assert window["top"] <= tools["top"] and panel["bottom"] <= window["bottom"]
+
+    notebook.click(".dtnb-leaf")
     overflow = "parts => Math.max(...parts.map(part => part.scrollWidth - part.clientWidth))"
-    assert page.eval_on_selector_all(".segment, .offer .question, input[data-do=type-cut]", overflow) <= 1
-    endings = page.locator(".offer .question > :last-child").all_inner_texts()
-    assert {ending.rpartition(" - ")[2] for ending in endings} == {"Food", "Price", "服务态度"}
-    [segment], [mean, *_] = boxes(page, ".segment"), boxes(page, ".segment tr:has(td) th")
-    assert mean["height"] < 25 and mean["y"] < segment["y"] + segment["height"] / 1.5
-    figures = sorted(boxes(page, ".plot .figure"), key=lambda box: box["x"])
-    assert len(figures) > 3 and all(a["x"] + a["width"] <= b["x"] for a, b in pairwise(figures))
+    assert notebook.find(":is(.segment, .competitor .question, input[data-do=type-cut])").evaluate_all(overflow) <= 1
+    [mean, *_] = boxes(notebook, ".segment tr:has(td) th")
+    assert mean["height"] < 25 and mean["bottom"] < panel["bottom"]
+    notebook.click('[data-node="0"]')
+    figures = sorted(boxes(notebook, ".plot .figure"), key=lambda box: box["x"])
+    assert len(figures) > 2 and all(a["right"] <= b["left"] for a, b in pairwise(figures))
+
+    notebook.click("[role=tab][value=gains]")
+    assert max(row["height"] for row in boxes(notebook, "tbody tr")) < panel["height"] / 2.5
+    notebook.page.set_viewport_size({"width": 1366, "height": 768})
+
+
+def test_a_loaded_tree_is_collapsed_and_says_in_chinese_why_it_cannot_grow(notebook):
+    notebook.run(OPENING.format("(tree.save('tree.json'), dtnb.load('tree.json'))[1], lang='zh'"))
+    notebook.click('[data-node="2"]', "[data-do=collapse]")
+    assert notebook.leaves() == 3
+    assert notebook.find("[data-do=grow][aria-disabled=true]").count() == 2
+    assert "不能拆分" in notebook.text(".obstacle") and not re.search("[a-z]", notebook.text(".obstacle"))
+
+
+def test_a_tree_in_a_database_is_edited(notebook):
+    notebook.run(
+        "import duckdb\n"
+        + OPENING.format("dtnb.cart(duckdb.from_df(survey.frame[['AGE', 'NEWSCHAN']]), 'NEWSCHAN', grow=False)")
+    )
+    notebook.fill("input[data-do=type-cut]", "40")
+    notebook.click("[data-do=apply]", "[role=tab][value=gains]")
+    assert notebook.printed("print(builder.tree.nodes.n.tolist())") == "[442.0, 239.0, 203.0]"
+    assert notebook.find(".dtnb-table tbody tr:not(.totals)").count() == 2
+
+
+@pytest.mark.skipif(not FIREFOX, reason="there is no firefox on PATH")
+def test_in_firefox_edits_are_made_and_kept(lab, tmp_path):
+    def run():
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => {})")
+        page.wait_until("document.querySelector('.dtnb-builder[aria-busy=false]')")
+        page.evaluate("document.querySelector('.dtnb-builder').scrollIntoView({block: 'center'})")
+
+    with firefox(tmp_path) as page:
+        page.open(lab.address("firefox.ipynb", OPENING.format("tree")), 1280, 720)
+        page.wait_until(CONNECTED)
+        run()
+        assert not page.evaluate("document.querySelector('.dtnb-still').checkVisibility()")
+        page.click('[data-node="2"]')
+        page.type("g")
+        page.click("[data-do=name]")
+        page.type("Fans")
+        page.click("[data-do=add-cut]")
+        page.click("[data-do=apply]")
+        run()
+        page.click("[role=tab][value=code]")
+        code = page.evaluate("document.querySelector('.dtnb-builder pre').innerText")
+        assert re.findall(r"tree\.(\w+)\(", code) == ["unedited", "grow", "split", "name"] and '"Fans"' in code

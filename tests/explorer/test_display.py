@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from threading import RLock
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
@@ -35,7 +36,7 @@ def test_the_output_is_the_same_each_time_but_for_the_widgets_id_which_nbval_ski
 
 
 def test_the_widgets_state_holds_nothing_of_the_data(builder):
-    widget = Widget(builder)
+    widget = Widget(builder.session, RLock())
     before = widget.get_state()
     widget.receive({"do": "collapse"})
     assert builder.tree.n_leaves == 1
@@ -44,7 +45,7 @@ def test_the_widgets_state_holds_nothing_of_the_data(builder):
 
 
 def test_a_fault_reaches_the_page_as_well_as_the_log(builder, monkeypatch):
-    widget, sent = Widget(builder), []
+    widget, sent = Widget(builder.session, RLock()), []
     monkeypatch.setattr(widget, "send", sent.append)
     with pytest.raises(ValueError, match="seven"):
         widget.receive({"do": "select", "value": "seven"})

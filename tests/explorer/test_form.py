@@ -4,20 +4,19 @@ import numpy as np
 import pytest
 
 import dtnb
-from dtnb.explorer.form import GROWERS
-from dtnb.explorer.view.actions import perform
-from tests.explorer.clicking import Page, press, replayed
+from dtnb.methods import registry
+from tests.explorer.clicking import Page, press, replayed, send
 from tests.surveys import METHODS, random_frame
 
 
 @pytest.mark.parametrize("grow", METHODS)
 def test_every_method_is_offered_and_grows_its_default_tree(cable, grow):
     builder = dtnb.explore(cable)
-    assert [message["value"] for message in Page(builder).messages["method"]] == list(GROWERS)
+    assert [message["value"] for message in Page(builder).messages["method"]] == list(registry.METHODS)
     press(builder, "target", "NEWSCHAN")
     press(builder, "method", grow.__name__)
     assert press(builder, "start") == ""
-    assert builder.code == f'tree = dtnb.{grow.__name__}(survey, "NEWSCHAN")'
+    assert builder.code == f'import dtnb\ntree = dtnb.{grow.__name__}(survey, "NEWSCHAN")\ntree'
     assert builder.tree == grow(cable, "NEWSCHAN")
 
 
@@ -26,9 +25,10 @@ def test_every_method_is_offered_and_grows_its_default_tree(cable, grow):
 def test_the_code_repeats_every_choice_and_the_edits_after_it(role, holdout):
     frame = random_frame(0).assign(k=np.random.default_rng(0).integers(1, 4, 300))
     builder = dtnb.explore(frame)
-    for action, value in [("target", "y"), (role, "k"), ("holdout", holdout), ("automatic", "no")]:
+    for action, value in [("target", "y"), ("holdout", holdout), ("automatic", "no")]:
         press(builder, action, value)
-    perform(builder, {"do": "tick", "key": "spend", "value": False})
+    press(builder, "role", "k", key=role)
+    send(builder, {"do": "tick", "key": "spend", "value": False})
     press(builder, "start")
     assert builder.tree.n_leaves == 1
     press(builder, "grow", 1)
@@ -45,8 +45,8 @@ def test_a_file_is_read_and_the_surveys_weight_can_be_turned_off(tmp_path):
     builder = dtnb.explore(tmp_path / "it's.sav")
     press(builder, "target", "y")
     for weight in ("w", ""):
-        press(builder, "form", "open")
-        press(builder, "weight", weight)
+        press(builder, "open-form" if builder.session.has_tree else "show")
+        press(builder, "role", weight, key="weight")
         press(builder, "start")
         assert builder.tree.model.info.weight == (weight or False)
         assert replayed(builder) == builder.tree
@@ -58,7 +58,7 @@ def test_a_whole_number_weight_has_to_be_explained():
     builder = dtnb.explore(survey)
     press(builder, "target", "y")
     assert "a weight or a frequency" in press(builder, "start")
-    press(builder, "frequency", "k")
+    press(builder, "role", "k", key="frequency")
     press(builder, "start")
     assert builder.tree.nodes.n[0] == 600
     assert replayed(builder, survey=survey) == builder.tree
@@ -69,8 +69,8 @@ def test_what_cannot_be_grown_is_refused_in_the_form(cable):
     assert press(builder, "start") == "请先选择目标变量。"
     press(builder, "target", "AGE")
     press(builder, "method", "id3")
-    assert "needs classes" in press(builder, "start")
-    press(builder, "tick-all", "")
+    assert "请另选“方法”" in press(builder, "start")
+    press(builder, "tick-none", found=cable.names)
     assert press(builder, "start") == "请至少勾选一个预测变量。"
     assert "start" in Page(builder).messages
     with pytest.raises(dtnb.Error, match="no tree yet"):

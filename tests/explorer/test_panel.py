@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dtnb
-from dtnb.explorer.profiles import FEWEST, profiles, roundest
-from tests.explorer.clicking import Page, press, segments
+from dtnb.explorer.crosstabs import FEWEST, crosstabs, roundest
+from tests.explorer.clicking import Page, edits, press, segments
 from tests.surveys import PREDICTORS, random_frame
 
 
-def words(builder, refusal=""):
-    return " ".join(Page(builder, refusal).text.split())
+def words(builder):
+    return " ".join(Page(builder).text.split())
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_a_node_shows_its_rule_its_figures_why_it_stopped_and_its_candidates(bui
     assert "Age: 41 or over; and Years of education: 13 or over" in shown
     assert f"Yes {(own.NEWSCHAN == 'Yes').mean():.1%}" in shown
     assert f"Cases {len(own)}" in shown
-    assert "did not hold up in cross-validation" in shown
+    assert "pruned away. Grow one level" in shown
     assert [m["value"] for m in Page(builder).messages["consider"]] == start.candidates(6).frame.variable.tolist()
     assert re.findall(r'dtnb-path[^>]*data-node="(\d+)"', Page(builder).html) == ["0", "2", "6"]
 
@@ -47,8 +47,8 @@ def test_the_charts_are_weighted_crosstabs_of_the_nodes_cases(target):
     tree = dtnb.cart(frame, "y", PREDICTORS, weight="w", grow=False).split(0, "owner", groups=[["Yes"], ["No", None]])
     own = frame[frame.owner == "Yes"]
     own = own.assign(total=own.w * (own.y if target == "scale" else own.y == "yes"))
-    for name, profile in profiles(tree.fit, tree.model.node(1), PREDICTORS).items():
-        chart = profile.charted
+    for name, crosstab in crosstabs(tree.fit, tree.model.node(1), PREDICTORS).items():
+        chart = crosstab.charted
         by = pd.cut(own[name], [-np.inf, *chart.edges, np.inf]) if chart.variable.is_scale else own[name]
         groups = own.groupby(by, dropna=False, observed=True)
         assert chart.sums.n.tolist() == groups.size().tolist()
@@ -58,9 +58,9 @@ def test_the_charts_are_weighted_crosstabs_of_the_nodes_cases(target):
 
 def test_no_band_of_a_scale_shows_one_respondent():
     tree = dtnb.cart(random_frame(4, rows=23, missing=0), "y", PREDICTORS, grow=False)
-    for profile in profiles(tree.fit, tree.model.root, ["age", "spend"]).values():
-        assert len(profile.charted.tops) > 1
-        assert profile.charted.sums.n.min() >= FEWEST
+    for crosstab in crosstabs(tree.fit, tree.model.root, ["age", "spend"]).values():
+        assert len(crosstab.charted.tops) > 1
+        assert crosstab.charted.sums.n.min() >= FEWEST
 
 
 @given(st.lists(st.floats(-1e12, 1e12).map(lambda x: round(x, 6)), min_size=2, unique=True))
@@ -81,12 +81,12 @@ def test_split_on_a_pure_node_gives_a_message_and_changes_nothing():
     tree = dtnb.cart(pd.DataFrame({"x": ["a", "b"] * 20, "z": list("ccdd") * 10, "y": ["yes", "no"] * 20}), "y")
     builder = dtnb.explore(tree)
     press(builder, "select", 1)
-    assert "split" in Page(builder).messages
-    for action, reason in [("split", "Node 1 is pure"), ("grow", "same outcome")]:
+    assert "apply" in Page(builder).messages
+    for action, reason in [("apply", "Node 1 is pure"), ("grow", "same outcome")]:
         refusal = press(builder, action)
         assert reason in refusal
-        assert f'role="alert">{refusal[:20]}' in Page(builder, refusal).html
-        assert (builder.tree, builder.code, builder.bench.past) == (tree, "", [])
+        assert f'role="alert">{refusal[:20]}' in Page(builder).html
+        assert (builder.tree, builder.code, builder.session.bench.past) == (tree, "", [])
 
 
 def test_test_data_that_misses_a_leaf_with_twelve_classes():
@@ -107,7 +107,7 @@ def test_the_tabs_follow_edits_the_focus_and_the_data(cable):
     tree = builder.tree
     for data, given_as in [("test", test), ("training", None)]:
         press(builder, "data", data)
-        tables = {"gains": tree.gains("No", data=given_as), "confusion": tree.confusion(given_as)}
+        tables = {"gains": tree.gains("No", data=given_as), "accuracy": tree.confusion(given_as)}
         for tab, table in (tables | {"rules": tree.rules(data=given_as)}).items():
             press(builder, "tab", tab)
             assert table.to_html() in Page(builder).html
@@ -116,10 +116,9 @@ def test_the_tabs_follow_edits_the_focus_and_the_data(cable):
 def test_the_gains_chart_has_a_point_for_each_leaf_from_the_best_down(builder):
     press(builder, "tab", "gains")
     press(builder, "gains-by", "chart")
-    assert re.findall(r"Node (\d): (\d+%) → (\d+%)", words(builder))[::3] == [
-        ("6", "26%", "51%"),
-        ("3", "100%", "100%"),
-    ]
+    best = f"{builder.tree.gains().frame.cumulative_gain[0]:.0%}"
+    points = re.findall(r"Node (\d): (\d+%) → (\d+%)", words(builder))
+    assert points[::3] == [("6", "26%", best), ("3", "100%", "100%")]
 
 
 def test_answers_are_regrouped_in_a_draft_that_changes_nothing_until_it_is_applied(simulated):
@@ -129,22 +128,22 @@ def test_answers_are_regrouped_in_a_draft_that_changes_nothing_until_it_is_appli
         press(simulated, "send", branch, key=level)
     assert simulated.code == ""
     assert "1 North, South" in words(simulated)
-    press(simulated, "split")
+    press(simulated, "apply")
     groups = '[["North", "South"], ["East", "West"], ["Centre", None]]'
-    assert simulated.code == f'tree = tree.split([], "region", groups={groups})'
+    assert edits(simulated) == [f'tree = tree.split([], "region", groups={groups})']
 
 
 def test_neighbouring_answers_of_an_ordinal_become_cuts(simulated):
     press(simulated, "consider", "rating")
     press(simulated, "apart")
     press(simulated, "send", 1, key=2)
-    press(simulated, "split")
-    assert simulated.code == 'tree = tree.split([], "rating", at=["Poor", "Good"], missing=3)'
+    press(simulated, "apply")
+    assert edits(simulated) == ['tree = tree.split([], "rating", at=["Poor", "Good"], missing=3)']
 
 
 def test_cuts_are_typed_dragged_added_and_removed(builder, cable):
     def cuts():
-        return builder.bench.inspection.trying.draft.cuts
+        return builder.session.bench.inspection.trying.draft.cuts
 
     press(builder, "drag-cut", 250, key=0)
     assert abs((cuts()[0] >= cable.frame.AGE).mean() - 0.25) < 0.02
@@ -155,8 +154,8 @@ def test_cuts_are_typed_dragged_added_and_removed(builder, cable):
     assert abs(cuts()[1] - cable.frame.AGE[cable.frame.AGE > 36].median()) <= 1
     press(builder, "type-cut", "", key=0)
     press(builder, "type-cut", "60", key=0)
-    press(builder, "split")
-    assert builder.code == 'tree = tree.split([], "AGE", at=[60])'
+    press(builder, "apply")
+    assert edits(builder) == ['tree = tree.split([], "AGE", at=[60], keep=True)']
 
 
 @pytest.mark.parametrize("typed", ["old", "nan", "1,5", "1e999"])
@@ -167,11 +166,11 @@ def test_a_cut_that_is_no_number_is_refused(builder, typed):
 @pytest.mark.parametrize(
     ("clicks", "reason"),
     [
-        ([("consider", "same"), ("split",)], "请自行设定分支"),
-        ([("consider", "x"), ("send", 0, 1), ("split",)], "至少需要两个分支"),
+        ([("consider", "same"), ("apply",)], "请自行设定分支"),
+        ([("consider", "x"), ("send", 0, 1), ("apply",)], "至少需要两个分支"),
         ([("consider", "age"), ("add-cut",)], "无法再添加切点"),
         ([("consider", "age"), ("type-cut", "old", 0)], "不能是“old”"),
-        ([("select", 1), ("split",)], "节点 1 是纯节点"),
+        ([("select", 1), ("apply",)], "节点 1 是纯节点"),
     ],
 )
 def test_a_refusal_is_in_the_builders_language_and_asks_for_no_python(clicks, reason):
@@ -184,14 +183,14 @@ def test_a_refusal_is_in_the_builders_language_and_asks_for_no_python(clicks, re
 
 def test_a_double_click_on_apply_keeps_the_cuts(builder):
     press(builder, "type-cut", "60", key=0)
-    assert press(builder, "split") == press(builder, "split") == ""
-    assert builder.code == 'tree = tree.split([], "AGE", at=[60])'
+    assert press(builder, "apply") == press(builder, "apply") == ""
+    assert edits(builder) == ['tree = tree.split([], "AGE", at=[60], keep=True)']
 
 
 def test_a_cut_that_leaves_a_branch_empty_says_so_before_and_when_it_is_applied(builder):
     press(builder, "type-cut", "200", key=0)
     assert "would be empty" in words(builder)
-    assert "would be empty" in press(builder, "split")
+    assert "would be empty" in press(builder, "apply")
     assert builder.code == ""
 
 
@@ -199,7 +198,7 @@ def test_the_arrow_keys_walk_the_tree_and_stop_at_its_edges(builder):
     visited = []
     for way in ["parent", "child", "previous", "child", "child", "next", "next", "next", "next", "parent"]:
         press(builder, "step", way)
-        visited.append(builder.bench.node.id)
+        visited.append(builder.session.bench.node.id)
     assert visited == [0, 1, 1, 3, 3, 4, 5, 6, 6, 2]
 
 
@@ -218,7 +217,7 @@ def test_among_hundreds_of_branches_a_number_is_typed():
     assert len(Page(builder).html) < 500_000
     assert "from 1 to 300" in press(builder, "type-branch", "0", key=5)
     press(builder, "type-branch", "1", key=5)
-    press(builder, "split")
+    press(builder, "apply")
     assert builder.tree.n_leaves == 299
     assert builder.tree.path(1) == ["town in {town 0, town 5}"]
 
@@ -227,14 +226,14 @@ def test_test_data_that_lacks_a_column_gives_way_when_an_edit_needs_it(start, ca
     builder = dtnb.explore(start, test=cable.frame.drop(columns="GENDER"))
     builder.split(0, "GENDER")
     assert "'GENDER'" in words(builder)
-    assert not builder.bench.on_test
+    assert builder.session.bench.shown_test is None
 
 
 def test_a_loaded_tree_can_be_read_and_collapsed_and_says_what_needs_its_rows(start, tmp_path):
     start.save(tmp_path / "tree.json")
     builder = dtnb.explore(dtnb.load(tmp_path / "tree.json"))
     assert "tree.attach(data)" in words(builder)
-    assert "tree.attach(data)" in press(builder, "grow")
+    assert "grow" not in Page(builder).messages and "not split" in press(builder, "grow")
     builder.collapse(2)
     assert builder.tree.n_leaves == 3
 
@@ -244,8 +243,8 @@ def test_a_tree_in_a_database_is_edited_as_one_in_memory():
     builders = [dtnb.explore(dtnb.cart(data, "y", ["age"], grow=False)) for data in (frame, duckdb.from_df(frame))]
     for builder in builders:
         press(builder, "drag-cut", 300, key=0)
-        assert press(builder, "split") == ""
+        assert press(builder, "apply") == ""
     assert segments(builders[0].tree) == segments(builders[1].tree)
-    charts = [builder.bench.inspection.profiles["age"].charted for builder in builders]
+    charts = [builder.session.bench.inspection.crosstabs["age"].charted for builder in builders]
     assert charts[0].sums.counts.tolist() == charts[1].sums.counts.tolist()
     assert "The split in use" in words(builders[1])

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import dtnb
-from dtnb.explorer.view.actions import perform
-from tests.explorer.clicking import Page, replayed, segments
+from tests.explorer.clicking import Page, replayed, segments, send
 from tests.surveys import METHODS, PREDICTORS, random_frame
 
 CASES = [(grow, "binary", {}) for grow in METHODS] + [
@@ -30,12 +29,14 @@ def grown(grow, target, options, seed):
 def random_edit(dice, tree):
     path = list(dice.choice(tree.model.nodes).path)
     regions = dice.sample(["North", "South", "East", "West", None], 3)
+    cuts = dice.sample(range(25, 70), 2)
     return dice.choice(
         [
             ("split", [path], {}),
             ("split", [path, dice.choice(PREDICTORS)], {}),
-            ("split", [path, "age"], {"at": dice.sample(range(25, 70), 2), "missing": dice.choice([None, 0, 3])}),
-            ("split", [path, "region"], {"groups": [regions[:2], regions[2:]]}),
+            ("split", [path, "age"], {"at": cuts, "missing": dice.choice([None, 0, 3]), "keep": dice.random() < 0.5}),
+            ("split", [path[:1], "age"], {"at": cuts[:1], "keep": True}),
+            ("split", [path, "region"], {"groups": [regions[:2], regions[2:]], "keep": dice.random() < 0.5}),
             ("grow", [path], {"levels": dice.choice([1, 1, None])}),
             ("grow", [[]], {"levels": 1}),
             ("collapse", [path], {}),
@@ -60,7 +61,7 @@ def test_each_edit_does_what_the_trees_own_method_does_and_the_code_repeats_it(g
             continue
         assert segments(builder.tree) == segments(getattr(before, verb)(*arguments, **settings))
         assert replayed(builder, tree=start) == builder.tree
-        history, edits = [*history[: len(builder.bench.past)], builder.tree], edits + 1
+        history, edits = [*history[: len(builder.session.bench.past)], builder.tree], edits + 1
         if len(history) > 2 and dice.random() < 0.3:
             for move, expected in [(builder.undo, -2), (builder.undo, -3), (builder.redo, -2)]:
                 move()
@@ -81,16 +82,16 @@ def test_any_run_of_clicks_gives_a_sound_page_and_exact_code(grow, target, optio
     for _ in range(50):
         page = Page(builder)
         assert not re.search(r"\b(nan|inf)\b", page.html)
-        actions = [*page.messages, *(["select", "consider", "send"] * 2), *["split", "grow"] * 3]
+        actions = [*page.messages, *(["select", "consider", "send"] * 2), *["apply", "grow"] * 3]
         action = dice.choice([action for action in actions if action in page.messages])
         message, before = dice.choice(page.messages[action]), builder.tree
-        if builder.bench.tab != "node" and dice.random() < 0.6:
+        if builder.session.bench.tab != "node" and dice.random() < 0.6:
             message = {"do": "tab", "value": "node"}
-        previewed = message["do"] == "split" and builder.bench.inspection.trying.outcome
-        if perform(builder, message):
+        previewed = message["do"] == "apply" and builder.session.bench.inspection.trying.outcome
+        if send(builder, message):
             assert builder.tree is before
         elif previewed:
-            assert builder.bench.node.split == previewed.split
+            assert builder.session.bench.node.split == previewed.split
         if builder.code not in codes:
             codes.add(builder.code)
             assert replayed(builder, tree=start) == builder.tree

@@ -4,29 +4,8 @@ const TREE_KEYS = {
   sideways: { ArrowLeft: "parent", ArrowRight: "child", ArrowUp: "previous", ArrowDown: "next" },
   down: { ArrowUp: "parent", ArrowDown: "child", ArrowLeft: "previous", ArrowRight: "next" },
 };
-const LEAST_FIT = 0.85; // a tree that would have to shrink further to fit keeps its size, and scrolls
-
-// Make `old` like `fresh` in place, so that focus, scrolling and a drag in progress all survive.
-function patch(old, fresh) {
-  if (old.nodeName !== fresh.nodeName) return old.replaceWith(fresh);
-  if (old.nodeType !== Node.ELEMENT_NODE) return void (old.nodeValue = fresh.nodeValue);
-  const value = fresh.value, wasSet = old.getAttribute("value");
-  if (!old.hasAttribute("data-own") || !fresh.hasAttribute("data-own")) {
-    for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-    for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  }
-  patchChildren(old, fresh);
-  if (!old.matches("input, select") || old.hasAttribute("data-own")) return;
-  const isBeingTyped = old.type === "text" && old === document.activeElement && wasSet === value;
-  if (!isBeingTyped && !old.matches("[type=range]:active")) old.value = value;
-  old.checked = fresh.checked;
-}
-
-function patchChildren(old, fresh) {
-  const olds = [...old.childNodes], news = [...fresh.childNodes];
-  news.forEach((node, i) => (olds[i] ? patch(olds[i], node) : old.append(node)));
-  olds.slice(news.length).forEach((node) => node.remove());
-}
+const LEAST_FIT = 0.7; // a tree that would have to shrink further to fit scrolls
+const FOOTNOTES = 50; // pixels at the foot of the picture that need not be in view
 
 // Scroll `box`, and never the notebook, as little as brings `item` into view.
 function reveal(box, item, margin) {
@@ -36,12 +15,38 @@ function reveal(box, item, margin) {
   box.scrollBy(by(inner.left - outer.left, inner.right - outer.right), by(inner.top - outer.top, inner.bottom - outer.bottom));
 }
 
+// Leave in each list the rows that have every word of its search box, in any order.
+function search(root) {
+  const plain = (text) => text.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase();
+  for (const list of root.querySelectorAll("[data-searched]")) {
+    const wanted = plain(list.querySelector("[type=search]")?.value ?? "").split(/[\s,]+/);
+    for (const row of list.querySelectorAll("[data-words]")) {
+      const words = plain(row.dataset.words);
+      row.hidden = !wanted.every((word) => words.includes(word));
+    }
+  }
+}
+
+function messageOf(control) {
+  const { do: action, key = "" } = control.dataset;
+  const message = { do: action, key, value: control.type === "checkbox" ? control.checked : control.value };
+  if (!action.startsWith("tick-")) return message;
+  const rows = control.closest("[data-searched]").querySelectorAll("[data-words]:not([hidden])");
+  return { ...message, found: [...rows].map((row) => row.dataset.name) };
+}
+
+function initialize({ model }) {
+  model.on("msg:custom", ({ kept }) => kept && keep(model, kept));
+}
+
 function render({ model, el }) {
   const root = el.appendChild(document.createElement("div"));
+  root.tabIndex = -1; // a click anywhere brings the keys here
+  root.toggleAttribute("data-kept", Boolean(notebookOf(model)));
   const find = (selector) => root.querySelector(selector);
-  let held = null; // the pruning slider's latest place, while the kernel works on an earlier one
+  let held = null; // the latest value of a `data-live` control, while the kernel works on an earlier one
   let awaited = null; // the ticket of the last message, which its answer carries
-  let zoom = null; // null fits the tree to the width
+  let zoom = null; // null fits the tree to its room
   let shown = "";
 
   function send(message) {
@@ -55,15 +60,17 @@ function render({ model, el }) {
     if (root.ariaBusy === "true" && ticket !== awaited) return; // a newer page is on its way
     root.ariaBusy = "false";
     if (fault) return void ((find(".refusal") ?? root).textContent = fault);
+    const hadFocus = root.contains(document.activeElement);
     patchChildren(root, Object.assign(document.createElement("template"), { innerHTML: page }).content);
+    if (hadFocus && !root.contains(document.activeElement)) root.focus({ preventScroll: true });
     root.className = "dtnb-builder tex2jax_ignore mathjax_ignore";
     resize();
-    filter();
+    search(root);
     if (shown !== (shown = find("[data-showing]")?.dataset.showing)) {
       const children = find("[data-children]")?.dataset.children.split(" ") ?? [];
       for (const id of children.reverse()) reveal(find(".canvas"), find(`.dtnb-node[data-node="${id}"]`), 24);
       reveal(find(".canvas"), find(".dtnb-selected"), 24);
-      reveal(find(".offers"), find(".offer[aria-pressed=true]"), 0);
+      reveal(find(".competitors"), find(".competitor[aria-pressed=true]"), 0);
     }
     const waiting = held;
     held = null;
@@ -74,16 +81,13 @@ function render({ model, el }) {
     const canvas = find(".canvas"), tree = find(".canvas > svg");
     if (!tree) return;
     const { width, height } = tree.viewBox.baseVal;
-    const room = (canvas.offsetWidth - 18) / width, fit = room < LEAST_FIT ? 1 : Math.min(1, room);
-    if (factor === 0) zoom = zoom ? null : Math.min(1, (canvas.offsetWidth - 4) / width, (canvas.offsetHeight - 4) / height);
+    const across = Math.min(1, (canvas.offsetWidth - 18) / width);
+    const whole = Math.min(across, canvas.offsetHeight / (height - FOOTNOTES));
+    const fit = whole >= LEAST_FIT ? whole : Math.max(LEAST_FIT, Math.min(across, 0.85));
+    if (factor === 0) zoom = zoom ? null : whole;
     else if (factor) zoom = Math.min(3, Math.max(0.1, (zoom ?? fit) * factor));
     root.style.setProperty("--tree-width", `${width * (zoom ?? fit)}px`);
     if (factor !== undefined) reveal(canvas, find(".dtnb-selected"), 40);
-  }
-
-  function filter() {
-    const wanted = find("[type=search]")?.value.toLowerCase() ?? "";
-    for (const row of root.querySelectorAll("[data-words]")) row.hidden = !row.dataset.words.toLowerCase().includes(wanted);
   }
 
   function copy(button) {
@@ -92,20 +96,21 @@ function render({ model, el }) {
     navigator.clipboard?.writeText(find("pre").textContent).then(() => (button.textContent = button.dataset.copied));
   }
 
-  const messageOf = (control) => ({
-    do: control.dataset.do,
-    key: control.dataset.key ?? "",
-    value: control.type === "checkbox" ? control.checked : control.value,
-  });
+  function sendLive({ target, isComposing }) {
+    if (!target.hasAttribute("data-live") || isComposing) return;
+    if (root.ariaBusy === "true") held = messageOf(target);
+    else send(messageOf(target));
+  }
 
   root.addEventListener("click", ({ target }) => {
     const node = target.closest("[data-node]"), button = target.closest("button");
+    for (const open of root.querySelectorAll(".focus[open]")) open.open = open.contains(target);
     if (node) send({ do: "select", value: node.dataset.node });
     else if (button?.dataset.zoom) resize(Number(button.dataset.zoom));
     else if (button?.dataset.enlarge) document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen();
     else if (button?.dataset.copied) copy(button);
     // While the kernel is behind, as it is just after a cut was typed, a button may only seem disabled.
-    else if (button && (button.ariaDisabled !== "true" || root.ariaBusy === "true")) send(messageOf(button));
+    else if (button?.dataset.do && (button.ariaDisabled !== "true" || root.ariaBusy === "true")) send(messageOf(button));
   });
 
   root.addEventListener("mousemove", ({ target, buttons, movementX, movementY }) => {
@@ -113,18 +118,15 @@ function render({ model, el }) {
   });
 
   root.addEventListener("change", ({ target }) => {
-    if (target.dataset.do && target.dataset.do !== "prune") send(messageOf(target));
+    if (target.dataset.do && !target.hasAttribute("data-live")) send(messageOf(target));
   });
 
-  root.addEventListener("input", ({ target }) => {
-    if (target.type === "search") filter();
-    if (target.dataset.do !== "prune") return;
-    if (root.ariaBusy === "true") held = messageOf(target);
-    else send(messageOf(target));
-  });
+  root.addEventListener("input", (event) => (event.target.type === "search" ? search(root) : sendLive(event)));
+  root.addEventListener("compositionend", sendLive);
 
   root.addEventListener("keydown", (event) => {
-    const { target, key } = event, way = target.matches(".canvas") && TREE_KEYS[find("[data-layout]").dataset.layout][key];
+    const { target, key } = event;
+    const way = (target === root || target.matches(".canvas")) && TREE_KEYS[find("[data-layout]")?.dataset.layout]?.[key];
     const press = (selector) => (event.preventDefault(), find(selector)?.click());
     const isChord = event.ctrlKey || event.metaKey;
     if (event.altKey || (isChord && !/^[zy]$/i.test(key)) || (event.shiftKey && key === "Enter")) return;
@@ -137,7 +139,7 @@ function render({ model, el }) {
       send({ do: "step", value: way });
     } else if (/^[a-z]$/i.test(key)) {
       press(`[data-shortcut=${key.toLowerCase()}]`);
-    } else if (key.startsWith("Arrow") && target.matches("[role=tab], .offer")) {
+    } else if (key.startsWith("Arrow") && target.matches("[role=tab], .competitor")) {
       event.preventDefault();
       const peers = [...target.parentElement.querySelectorAll("button:not([hidden])")];
       const next = peers[peers.indexOf(target) + (/Up|Left/.test(key) ? -1 : 1)];
@@ -146,6 +148,10 @@ function render({ model, el }) {
     }
   });
 
+  // A restart of the kernel ends the builder, and the still picture with its code shows again.
+  const end = () => root.remove();
+  model.on("comm_live_update", end);
+
   const watcher = new ResizeObserver(() => resize());
   watcher.observe(root);
   model.on("msg:custom", receive);
@@ -153,4 +159,4 @@ function render({ model, el }) {
   return () => (watcher.disconnect(), model.off("msg:custom", receive));
 }
 
-export default { render };
+export default { initialize, render };

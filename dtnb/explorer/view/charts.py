@@ -1,4 +1,4 @@
-"""The small charts of the panel, as figures for a template to place. Lengths are per cent of the axis."""
+"""The small charts of the panel, as numbers for a template to place. Lengths are per cent of the axis."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dtnb.analysis.rates import is_small
+from dtnb.analysis.rates import Focus, is_small
 from dtnb.display import palette, phrases
-from dtnb.explorer.profiles import Profile
+from dtnb.explorer.crosstabs import Crosstab
 from dtnb.model import Condition, Model, Moments
 from dtnb.text.words import Words
 
@@ -59,7 +59,7 @@ class Gauge:
     """Measures groups against the node that they are in: by the rate of the focus, by every class, or by the mean."""
 
     model: Model
-    focus: int | None
+    focus: Focus | None
     whole: Moments
     groups: Sequence[Moments] = ()
     """All that will be drawn on one axis."""
@@ -134,30 +134,32 @@ class Gauge:
         return f"color-mix(in srgb,var(--dtnb-neutral),var(--dtnb-{side}) {lean:.0f}%)"
 
     def _values(self, groups: Moments) -> np.ndarray:
-        return groups.mean if self.focus is None else groups.shares[..., self.focus]
+        return groups.mean if self.focus is None else self.focus.share(groups.shares)
 
     def _place(self, value: float) -> float:
         low, high = self._axis
         return round(100 * min(max((value - low) / (high - low), 0.0), 1.0), 1)
 
 
-def labels(profile: Profile, say: Words) -> list[str]:
-    """What each line of a profile stands for."""
-    variable = profile.variable
+def labels(crosstab: Crosstab, say: Words) -> list[str]:
+    """What each row of a crosstab stands for."""
+    variable = crosstab.variable
     if variable.is_scale:
-        ends = [-np.inf, *profile.edges.tolist(), np.inf][: len(profile.tops) + 1]
+        ends = [-np.inf, *crosstab.edges.tolist(), np.inf][: len(crosstab.tops) + 1]
         bands = (Condition(variable, low=low, high=high) for low, high in pairwise(ends))
         answered = [phrases.answers(band, say) for band in bands]
     else:
-        answered = [str(variable.answers[int(level)]) for level in profile.tops]
-    return answered + [say("Missing")] * profile.has_missing
+        answered = [str(variable.answers[int(level)]) for level in crosstab.tops]
+    return [*answered, variable.blank_name(say) or say("Missing")] if crosstab.has_missing else answered
 
 
-def ticks(profile: Profile, bars: list[Bar], say: Words) -> list[Label]:
+def ticks(crosstab: Crosstab, bars: list[Bar], say: Words) -> list[Label]:
     """The labels under a scale's columns."""
-    edges = zip(bars[1:], profile.edges.tolist(), strict=False)
+    edges = zip(bars[1:], crosstab.edges.tolist(), strict=False)
     marks = [Label(bar.left, phrases.threshold(edge)) for bar, edge in edges]
-    return _apart(marks + [Label(bars[-1].middle, say("Missing"))] * profile.has_missing, gap=1)
+    if crosstab.has_missing:
+        marks.append(Label(bars[-1].middle, say("Missing")))
+    return _apart(marks, gap=1)
 
 
 def captions(bars: list[Bar]) -> list[Label]:

@@ -1,116 +1,132 @@
 """The builder's whole page, as HTML. It holds aggregates only."""
 
-import functools
 from bisect import bisect_left
 from collections.abc import Callable
-from pathlib import Path
-
-import jinja2
+from dataclasses import replace
+from typing import Any
 
 from dtnb.display import phrases
 from dtnb.display.picture import Picture, draw
 from dtnb.display.picture.options import MAX_LEAVES
 from dtnb.display.tables import Table
 from dtnb.errors import Error
-from dtnb.explorer.builder import Builder
-from dtnb.explorer.script import nearest
+from dtnb.explorer.messages import Message
+from dtnb.explorer.script import line, nearest
+from dtnb.explorer.session import Session
 from dtnb.explorer.view.actions import NOTCHES
 from dtnb.explorer.view.charts import captions, curve, labels, ticks
-from dtnb.explorer.view.panel import Panel
+from dtnb.explorer.view.panel import Panel, in_brief
 from dtnb.explorer.workbench import Workbench
+from dtnb.methods import registry
 from dtnb.model.conditions import number_text
-from dtnb.text.formats import text_width
+from dtnb.text.formats import fitting, text_width
+from dtnb.text.templates import environment
+from dtnb.tree import Tree
 
 TABLE_ROWS = 200
 ENDING = 22  # letters
 OVERVIEW, UNFOLDED = 8, 500  # the rows that a large tree is folded to, at first and on request
 
 
-@functools.cache
-def _templates() -> jinja2.Environment:
-    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
-    templates = jinja2.Environment(
-        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    templates.globals |= {use.__name__: use for use in (captions, curve, ends, labels, number_text, ticks)}
-    templates.globals.update(phrases=phrases, NOTCHES=NOTCHES, TABLE_ROWS=TABLE_ROWS)
-    return templates
+def page(session: Session) -> str:
+    """The form, or the tree with its open tab.
 
-
-def ends(title: str) -> tuple[str, str]:
-    """The start of a title, which may be clipped, and its end, by which the items of a grid are told apart.
-
-    >>> ends("Which of these films have you seen? - Return of the Jedi"), ends("Age")
-    (('Which of these films have you seen?', ' - Return of the Jedi'), ('Age', ''))
-    """
-    if text_width(title) <= ENDING:
-        return title, ""
-    start = next(i for i in range(max(0, len(title) - ENDING), len(title)) if text_width(title[i:]) <= ENDING)
-    start = max(start, title.find(" ", start, start + ENDING // 2))
-    return title[:start], title[start:]
-
-
-def page(builder: Builder, refusal: str = "") -> str:
-    """The form, or the tree with its open tab. `refusal` is why the last click did nothing.
-
-    >>> "Years of education" in page(dtnb.explore(tree))
+    >>> "Years of education" in page(dtnb.explore(tree).session)
     True
     """
-    facts = {"builder": builder, "say": builder.say, "refusal": refusal}
-    if builder.is_choosing:
-        return _templates().get_template("form.html").render(facts, form=builder.form)
-    bench = builder.bench
-    try:
-        bench.test_sums()
-    except Error as error:  # an edit has brought in a column that the test data lacks
-        bench.on_test, facts["refusal"] = False, str(error)
+    if session.is_choosing:
+        return _rendered("form.html", session, form=session.form, methods=registry.menu(session.say))
+    _check_test(session)
+    bench = session.bench
     sizes = bench.script.sizes
-    step = min(bisect_left(sizes, bench.tree.n_leaves), len(sizes) - 1)
-    facts |= {"bench": bench, "model": bench.tree.model, "sizes": sizes, "step": step, "picture": _picture(bench)}
+    facts: dict[str, Any] = {"bench": bench, "model": bench.tree.model, "picture": _picture(bench)}
+    facts |= {"sizes": sizes, "step": min(bisect_left(sizes, bench.tree.n_leaves), len(sizes) - 1)}
     if bench.tab == "node":
         facts["panel"] = Panel(bench)
     elif bench.tab != "code":
         facts["table"], facts["obstacle"] = _table(bench)
-    return _templates().get_template("page.html").render(facts)
+    return _rendered("page.html", session, notices=_notices(bench), **facts)
 
 
-def still(builder: Builder) -> dict[str, str]:
-    """What a saved notebook keeps, and shows while no kernel answers: the tree, and the code of its edits."""
+def still(session: Session) -> dict[str, str]:
+    """What a saved notebook keeps, and shows while no kernel answers: the tree as on screen, and its code."""
     image, code = "", ""
-    if builder.has_tree:
-        picture = builder.tree.draw(builder.bench.focus_class, layout=builder.bench.layout, lang=builder.say.lang)
-        image, code = picture._repr_mimebundle_()["text/html"], builder.code
-    html = _templates().get_template("still.html").render(say=builder.say, image=image, code=code)
-    return {"text/html": html, "text/plain": repr(builder)}
+    if session.has_tree:
+        _check_test(session)
+        bench = session.bench
+        picture = bench.tree.draw(bench.focus_answers, layout=bench.layout, data=bench.shown_test, lang=bench.say.lang)
+        image, code = picture._repr_mimebundle_()["text/html"], bench.script.code
+    return {"text/html": _rendered("still.html", session, image=image, code=code), "text/plain": repr(session)}
+
+
+def ends(title: str) -> tuple[str, str]:
+    """The start of a title, which the browser may clip, and its end, which it keeps.
+
+    >>> ends("Which of these films have you seen? - Return of the Jedi"), ends("Age")
+    (('Which of these films have you seen?', ' - Return of the Jedi'), ('Age', ''))
+    """
+    if text_width(title) <= 2 * ENDING:
+        return title, ""
+    start = len(title) - len(fitting(title[::-1], ENDING))
+    start = max(start, title.find(" ", start, start + ENDING // 2))
+    return title[:start], title[start:]
+
+
+def _rendered(template: str, session: Session, **facts: Any) -> str:
+    helpers = {use.__name__: use for use in (captions, curve, ends, labels, line, number_text, ticks)}
+    known = {"phrases": phrases, "NOTCHES": NOTCHES, "TABLE_ROWS": TABLE_ROWS, "session": session, "say": session.say}
+    return environment("dtnb.explorer.view").get_template(template).render(**helpers, **known, **facts)
+
+
+def _check_test(session: Session) -> None:
+    """Test data gives way when an edit brings in a column that it lacks, or has other answers to."""
+    try:
+        session.bench.tested()
+    except Error as error:
+        text = session.say("The test data does not fit this tree, so Training is shown. Undo may mend that.")
+        session.bench.wants_test, session.message = False, Message(text, str(error))
+
+
+def _notices(bench: Workbench) -> list[str]:
+    tested = bench.tested()
+    mismatches = [mismatch.note(bench.say) for mismatch in tested.mismatches] if tested else []
+    return [*mismatches, *phrases.notices(bench.tree.model, bench.say)]
 
 
 def _picture(bench: Workbench) -> Picture:
-    tree = bench.tree
+    tree, tested = bench.tree, bench.tested()
     return draw(
         tree.model,
-        bench.focus_class,
+        bench.focus_answers,
         layout=bench.layout,
-        test=bench.test_sums(),
+        test=tested.sums if tested else None,
         max_leaves=UNFOLDED if bench.is_unfolded or tree.n_leaves <= MAX_LEAVES else OVERVIEW,
         heading=False,
+        withhold=0,
         lang=bench.say.lang,
         selected=bench.node.id,
         opened=[node.id for path in bench.visited if (node := nearest(tree, path)).path == path],
     )
 
 
-def _table(bench: Workbench) -> tuple[Table | None, str]:
+def _in_brief(tree: Tree) -> Tree:
+    """With short questions, so that a rule takes one line a condition."""
+    predictors = tuple(map(in_brief, tree.model.predictors))
+    return Tree(replace(tree.fit, model=replace(tree.model, predictors=predictors)))
+
+
+def _table(bench: Workbench) -> tuple[Table | None, Message]:
     """The open tab's table, or why there is none."""
-    tree, data, lang = bench.tree, bench.test if bench.on_test else None, bench.say.lang
+    tree, data, lang = _in_brief(bench.tree), bench.shown_test, bench.say.lang
     by = "node" if bench.gains_by == "chart" else bench.gains_by
     tables: dict[str, Callable[[], Table]] = {
-        "gains": lambda: tree.gains(bench.focus_class, by=by, data=data, lang=lang),
-        "confusion": lambda: tree.confusion(data, lang=lang),
-        "risk": lambda: tree.risk(data, lang=lang),
+        "gains": lambda: tree.gains(bench.focus_answers, by=by, data=data, lang=lang),
+        "profile": lambda: tree.profile(data=data, lang=lang),
+        "accuracy": lambda: (tree.risk if tree.model.target.is_scale else tree.confusion)(data, lang=lang),
         "rules": lambda: tree.rules(data=data, lang=lang),
         "pruning": lambda: tree.pruning(lang=lang),
     }
     try:
-        return tables[bench.tab](), ""
+        return tables[bench.tab](), Message()
     except Error as error:
-        return None, str(error)
+        return None, Message.of(error, bench.say)

@@ -1,4 +1,4 @@
-"""The figures and words of the tab about the selected node."""
+"""The numbers and words of the tab about the selected node."""
 
 import math
 from collections.abc import Iterable
@@ -7,18 +7,24 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dtnb.analysis.competitors import Competitor
-from dtnb.analysis.rates import estimate, is_small
+from dtnb.analysis.expected import could_be_chance, training_sums
+from dtnb.analysis.rates import is_small, rates
 from dtnb.display import phrases
-from dtnb.display.picture.measure import wrap
 from dtnb.errors import Error
 from dtnb.explorer.draft import Draft
 from dtnb.explorer.inspection import Attempt, Inspection
+from dtnb.explorer.messages import Message, why_leaf
 from dtnb.explorer.view.charts import Bar, Gauge
 from dtnb.explorer.workbench import Workbench
-from dtnb.model import Condition, Moments, Stop
+from dtnb.methods import registry
+from dtnb.methods.description import Statistic
+from dtnb.model import Condition, Moments
 from dtnb.survey import Variable
+from dtnb.text.formats import shortened
 
+ACCENT = "var(--dtnb-accent)"
 MOST_ANSWERS = 6
+MOST_LETTERS = 44  # of a question in a rule
 MOST_COLUMNS = 40  # in a candidate's thumbnail
 
 
@@ -39,49 +45,62 @@ class Panel:
         self.bench, self.say, self.node, self.model = bench, bench.say, bench.node, bench.tree.model
         self.gauge = Gauge(self.model, bench.focus, self.node.sums)
         self.inspection: Inspection | None = None
-        self.obstacle = ""
+        self.obstacle = Message()
         """Why there are no candidates."""
         try:
             self.inspection = bench.inspection
         except Error as error:
-            self.obstacle = str(error)
+            self.obstacle = Message.of(error, self.say)
 
     @property
     def rule(self) -> str:
         """Who is here. Long questions are shortened, or they would push the figures out of sight."""
         conditions = self.node.rule.values()
-        clauses = [phrases.asked(_in_brief(asked.variable), self.answers(asked), self.say) for asked in conditions]
+        clauses = [phrases.asked(in_brief(asked.variable), self.answers(asked), self.say) for asked in conditions]
         return self.say("; and ").join(clauses) or self.say("All cases")
 
     @cached_property
     def samples(self) -> list[tuple[str, Moments, Moments]]:
         """The training data and, if it is shown, the test data: its name, and its totals here and at the root."""
-        sums = [(self.say("Training"), self.model.arrays.sums), (self.say("Test"), self.bench.test_sums())]
-        return [(name, by_node[self.node.position], by_node[0]) for name, by_node in sums if by_node is not None]
+        sums = {self.say("Training"): training_sums(self.model)}
+        if tested := self.bench.tested():
+            sums[self.say("Test")] = tested.sums
+        return [(name, by_node[self.node.position], by_node[0]) for name, by_node in sums.items()]
 
     @property
-    def figures(self) -> list[tuple[str, str, list[str]]]:
+    def rows(self) -> list[tuple[str, str, list[str]]]:
         """The rows of the node's table: a colour, a heading, and a cell for each sample."""
-        say, target, here = self.say, self.model.target, [sums for _, sums, _ in self.samples]
+        say, target, focus = self.say, self.model.target, self.bench.focus
+        here = [sums for _, sums, _ in self.samples]
         if target.is_scale:
-            rows = [
-                ("", say("Mean"), [self.gauge.figure(float(sums.mean)) for sums in here]),
-                ("", say("Standard deviation"), [self.gauge.figure(math.sqrt(sums.variance)) for sums in here]),
-            ]
+            rows = [("", say("Standard deviation"), [self.gauge.figure(math.sqrt(sums.variance)) for sums in here])]
         else:
             rows = [
                 (colour, str(answer), [phrases.percent(float(sums.shares[i]), 1) for sums in here])
                 for i, (answer, colour) in enumerate(zip(target.answers, self._class_colours, strict=True))
+                if focus is None or focus.classes != (i,)
             ]
         if not self.gauge.is_stacked:
-            spans = [self._interval(sums, root) for _, sums, root in self.samples]
-            rows.insert(1 + (self.bench.focus or 0), ("", say("95% interval"), spans))
+            rows = self._estimates() + rows
         shares = [phrases.percent(float(sums.weight / root.weight)) for _, sums, root in self.samples]
         base = say("Unweighted n") if self.model.info.weight else say("Cases")
         return [*rows, ("", base, [phrases.count(float(sums.n)) for sums in here]), ("", say("Share"), shares)]
 
-    def _interval(self, sums: Moments, root: Moments) -> str:
-        low, high = (self.gauge.figure(float(end)) for end in estimate(sums, self.bench.focus, root)[1:])
+    def _estimates(self) -> list[tuple[str, str, list[str]]]:
+        """The rows of the focus or the mean: as observed, as expected if that differs, and the interval."""
+        say, focus, figure = self.say, self.bench.focus, self.gauge.figure
+        found = [rates(sums, focus, root) for _, sums, root in self.samples]
+        observed = [float(rate.observed) for rate in found]
+        if focus is None:
+            rows = [("", say("Mean"), list(map(figure, observed)))]
+        else:
+            rows = [(ACCENT, focus.label, [phrases.percent(share, 1) for share in observed])]
+        if (expected := [figure(float(rate.expected)) for rate in found]) != list(map(figure, observed)):
+            rows.append(("", say("Expected"), expected))
+        return [*rows, ("", say("95% interval"), [self._span(float(rate.low), float(rate.high)) for rate in found])]
+
+    def _span(self, start: float, end: float) -> str:
+        low, high = self.gauge.figure(start), self.gauge.figure(end)
         if phrases.BLANK in (low, high):
             return phrases.BLANK
         return f"{low} – {high}" if self.model.target.is_scale else f"{low.removesuffix('%')}–{high}"
@@ -91,7 +110,8 @@ class Panel:
         if self.gauge.is_stacked:
             return self.gauge.colours
         classes = range(len(self.model.target.levels))
-        return ["var(--dtnb-accent)" if i == self.bench.focus else "var(--dtnb-line)" for i in classes]
+        in_focus = () if self.bench.focus is None else self.bench.focus.classes
+        return [ACCENT if i in in_focus else "var(--dtnb-line)" for i in classes]
 
     @property
     def distribution(self) -> list[tuple[float, str]]:
@@ -109,11 +129,13 @@ class Panel:
             told.append(say("It predicts “{answer}”.", answer=predicted))
         if node.sums.n and is_small(node.sums):
             told.append(say("Its base is small, so read its figures with care."))
-        if split := node.split:
-            how = say("Split by hand on {variable}.", variable=split.variable.title)
-            return [*told, how] if split.by_hand else told
-        plain = {Stop.COLLAPSED: say("It was collapsed by hand."), Stop.NOT_GROWN: say("It has not been grown yet.")}
-        return [*told, plain.get(node.stopped) or phrases.stopped(self.model, node.stopped, say)]
+        if not node.split:
+            return [*told, why_leaf(node, say)]
+        if node.split.by_hand:
+            told.append(say("Split by hand on {variable}.", variable=in_brief(node.split.variable).title))
+        if could_be_chance(self.model)[node.position]:
+            told.append(say("Chance alone could well have made its split."))
+        return told
 
     @property
     def surrogates(self) -> list[tuple[str, str, str]]:
@@ -138,38 +160,29 @@ class Panel:
         return " | ".join(self.answers(branch) for branch in branches if branch.missing or not branch.admits_no_answer)
 
     @cached_property
-    def yardstick(self) -> tuple[str, str]:
-        """The figure that the method ranks by, and its heading."""
-        say = self.say
-        headings = {
-            "log_p": say("Adjusted p"),
-            "improvement": say("Improvement"),
-            "gain_ratio": say("Gain ratio"),
-            "modified_gain": say("Modified gain"),
-            "gain": say("Information gain"),
-            "gini": say("Gini index"),
-        }
-        return next((figure, heading) for figure, heading in headings.items() if figure in self.model.info.figures)
+    def criterion(self) -> Statistic:
+        """The statistic by which the method ranks splits."""
+        return registry.describe(self.model, self.say).criterion or Statistic("", "")
 
-    def offers(self, inspection: Inspection) -> list[CompetitorRow]:
+    def competitors(self, inspection: Inspection) -> list[CompetitorRow]:
         """The candidates, best first."""
-        figure = self.yardstick[0]
-        scores = [(competitor.statistics or {}).get(figure, math.nan) for competitor in inspection.competitors]
+        criterion = self.criterion
+        scores = [(competitor.statistics or {}).get(criterion.name, math.nan) for competitor in inspection.competitors]
         top = max((score for score in scores if not math.isnan(score)), default=None)
-        charted = {name: profile.charted.sums for name, profile in inspection.profiles.items()}
+        charted = {name: crosstab.charted.sums for name, crosstab in inspection.crosstabs.items()}
         charted = {name: sums for name, sums in charted.items() if len(sums.moments) <= MOST_COLUMNS}
-        gauge, offers = replace(self.gauge, groups=list(charted.values())), []  # one axis, to compare them by
+        gauge, rows = replace(self.gauge, groups=list(charted.values())), []  # one axis, to compare them by
         for competitor, score in zip(inspection.competitors, scores, strict=True):
             bars = gauge.bars(charted[competitor.variable.name]) if competitor.variable.name in charted else []
-            shown = phrases.p_value(score) if figure == "log_p" else phrases.mean(score, top)
+            shown = phrases.p_value(score) if criterion.format == "log_p" else phrases.mean(score, top)
             split = self._branches(competitor.branches) or self.say("No allowed split")
-            offers.append(CompetitorRow(competitor, split, shown, bars, gauge))
-        return offers
+            rows.append(CompetitorRow(competitor, split, shown, bars, gauge))
+        return rows
 
     def gauge_for(self, attempt: Attempt) -> Gauge:
         """The axis of the split that is being tried."""
         children = [child.sums[None] for _, child in attempt.branches]
-        return replace(self.gauge, groups=[attempt.draft.profile.charted.sums, *children])
+        return replace(self.gauge, groups=[attempt.draft.crosstab.charted.sums, *children])
 
     def branch_choices(self, draft: Draft) -> list[tuple[int, str]]:
         """Where an answer can be sent, numbered from 1; a plus is a new branch."""
@@ -183,7 +196,6 @@ class Panel:
         return [("", say("Automatic")), *branches, (own, say("Own branch"))]
 
 
-def _in_brief(variable: Variable) -> Variable:
-    """With the middle of its question left out, if that would take more than two lines."""
-    lines = wrap(variable.title, room=190, size=12, most=2)
-    return replace(variable, label=" ".join(lines)) if lines and lines[-1].startswith("…") else variable
+def in_brief(variable: Variable) -> Variable:
+    """The variable without the middle of a long question."""
+    return replace(variable, short_label=shortened(variable.title, MOST_LETTERS))

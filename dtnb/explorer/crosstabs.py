@@ -19,7 +19,7 @@ FEWEST = 5  # cases in a band, so that no bar shows one respondent's value
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class Crosstab:
     """The answers that occur at a node, in order. A scale's values come in bands."""
 
     variable: Variable
@@ -51,7 +51,7 @@ class Profile:
         return float(f"{self.edges[edge]:.15g}")
 
     @cached_property
-    def charted(self) -> "Profile":
+    def charted(self) -> "Crosstab":
         """With a scale's bands joined into few enough to draw, none of them tiny."""
         if not self.variable.is_scale or not len(self.tops):
             return self
@@ -68,10 +68,10 @@ class Profile:
         return replace(self, tops=self.tops[[*lasts, -1]], edges=self.edges[ends], sums=sums)
 
 
-def profiles(fit: Fit, node: Node, names: Collection[str]) -> dict[str, Profile]:
-    """The profiles of some predictors, from one pass over the node's training cases.
+def crosstabs(fit: Fit, node: Node, names: Collection[str]) -> dict[str, Crosstab]:
+    """The crosstabs of some predictors, from one pass over the node's training cases.
 
-    >>> gender = profiles(tree.fit, tree.model.root, ["GENDER"])["GENDER"]
+    >>> gender = crosstabs(tree.fit, tree.model.root, ["GENDER"])["GENDER"]
     >>> int(gender.sums.n.sum()), len(gender.tops)
     (442, 2)
     """
@@ -80,23 +80,23 @@ def profiles(fit: Fit, node: Node, names: Collection[str]) -> dict[str, Profile]
     def read(histograms: Histograms) -> None:
         for column, predictor in enumerate(histograms.predictors):
             if (variable := fit.model.predictors[predictor]).name in names:
-                lines = slice(histograms.start[column, 0], histograms.end[column, 0])
-                found[variable.name] = _profile(
-                    variable, histograms.value[lines], Moments(histograms.sums[lines], centre)
+                bins = slice(histograms.start[column, 0], histograms.end[column, 0])
+                found[variable.name] = _crosstab(
+                    variable, histograms.value[bins], Moments(histograms.sums[bins], centre)
                 )
 
     reach(fit.method.sample.root, fit.model.arrays, node.position).scan(read, planes=3, powers=3)
     return found
 
 
-def _profile(variable: Variable, values: np.ndarray, sums: Moments) -> Profile:
+def _crosstab(variable: Variable, values: np.ndarray, sums: Moments) -> Crosstab:
     tops, edges, moments = values[: np.searchsorted(values, MISSING)], np.empty(0), sums.moments
     if variable.is_scale and len(tops) > 1:
         edges = _edges(tops, sums.n[: len(tops)])
         lasts, first = np.unique(np.searchsorted(tops, edges, side="right") - 1, return_index=True)
         tops, edges, moments = tops[[*lasts, -1]], edges[first], _joined(moments, lasts, len(tops))
-    planes = np.broadcast_to(moments, (len(moments), 3, moments.shape[2]))  # without weights there is only one
-    return Profile(variable, tops.copy(), edges, Moments(planes.copy(), sums.centre))
+    powers = np.broadcast_to(moments, (len(moments), 3, moments.shape[2]))  # without weights there is only one
+    return Crosstab(variable, tops.copy(), edges, Moments(powers.copy(), sums.centre))
 
 
 def _edges(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -122,5 +122,5 @@ def roundest(low: np.ndarray, high: np.ndarray) -> np.ndarray:
 
 
 def _joined(moments: np.ndarray, lasts: np.ndarray, answered: int) -> np.ndarray:
-    """Add up lines into bands that end at `lasts`. The missing, after the `answered` lines, stay apart."""
+    """Add up bins into bands that end at `lasts`. The missing, after the `answered` bins, stay apart."""
     return np.add.reduceat(moments, [0, *(lasts + 1), *range(answered, len(moments))])
