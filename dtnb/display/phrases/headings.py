@@ -82,8 +82,9 @@ def notices(model: Model, say: Words) -> list[str]:
     if info.unapplied_weights and info.weight is None:
         names = listing(info.unapplied_weights, say, 5)
         told.append(say("Looks like a weight, but is not applied: {names}. Pass weight= to use it.", names=names))
-    if info.approximated:
-        names = listing(info.approximated, say, 5)
+    used = [model.predictors[i] for i in model.arrays.used]
+    if approximated := [variable.title.rstrip("?？") for variable in used if variable.name in info.approximated]:
+        names = listing(approximated, say, 5)
         told.append(
             say("Too many answers to try every grouping, so the search is not exhaustive: {names}.", names=names)
         )

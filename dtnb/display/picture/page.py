@@ -19,7 +19,7 @@ def lay_out(outline: Outline) -> Scene:
     tree = down.lay_out(outline) if outline.options.layout == "down" else sideways.lay_out(outline, across)
     room = min(max(tree.width, min(NARROWEST, across)), WIDEST)
     heading = _column(_heading(outline, room) if outline.options.heading else [], 3)
-    notes = _in_lines(_key(outline) + outline.footnotes, room)
+    notes = _in_lines(outline, _key(outline) + outline.footnotes, room)
     footnotes = _column([_text(line, room, "faint") for line in notes], 0)
     if outline.options.layout == "down" and (spare := max(heading.width, footnotes.width) - tree.width) > 0:
         tree = Scene([tree.at(spare // 2, 0)], tree.width + spare, tree.height)
@@ -38,12 +38,12 @@ def _column(parts: Sequence[Scene], space: float) -> Scene:
     return Scene(marks, max((part.width for part in parts), default=0), y - space)
 
 
-def _in_lines(notes: Sequence[str], room: float) -> list[str]:
+def _in_lines(outline: Outline, notes: Sequence[str], room: float) -> list[str]:
     """Notes share a line where they fit, so that none is broken without need."""
     lines: list[str] = []
     for note in notes:
-        if lines and width(f"{lines[-1]} {note}", SMALL) <= room:
-            lines[-1] += f" {note}"
+        if lines and width(joined := outline.say.joined(lines[-1], note), SMALL) <= room:
+            lines[-1] = joined
         else:
             lines.append(note)
     return lines
@@ -53,7 +53,7 @@ def _heading(outline: Outline, room: float) -> list[Scene]:
     return [
         _text(outline.title, room, "ink", 18, bold=True, most=3),
         _text(" · ".join(outline.facts), room, "muted", 13),
-        *(_text(line, room, "muted", most=4) for line in _in_lines(outline.notices, room)),
+        *(_text(line, room, "muted", most=4) for line in _in_lines(outline, outline.notices, room)),
     ]
 
 

@@ -1,5 +1,6 @@
 """Painting a scene with matplotlib, for PNG and PDF. Import this only when it is needed."""
 
+import re
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -12,6 +13,9 @@ from dtnb.display.picture.scene import DASH, Box, Colour, Line, Scene, Text, fla
 
 PIXELS = 96  # to the inch
 POINT = 72 / PIXELS
+EMOJI = re.compile(
+    "[\U0001f000-\U0001faff][\ufe0f\u200d ]*"
+)  # their fonts are in colour, which matplotlib cannot paint
 ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 
 
@@ -32,7 +36,14 @@ def _artist(mark: Text | Box | Line, point: float) -> Artist:
     """`point` is the size of one of the scene's pixels, in points."""
     if isinstance(mark, Text):
         font: dict[str, Any] = {"size": mark.size * point, "weight": "bold" if mark.bold else "normal"}
-        return Label(mark.x, mark.y, mark.text, color=plain(mark.colour), ha=ALIGNMENTS[mark.anchor], **font)
+        return Label(
+            mark.x,
+            mark.y,
+            EMOJI.sub("", mark.text) or mark.text,
+            color=plain(mark.colour),
+            ha=ALIGNMENTS[mark.anchor],
+            **font,
+        )
     if isinstance(mark, Box):
         corners = BoxStyle("round", pad=0, rounding_size=mark.radius)
         stroke = _stroke(mark.stroke, mark.thickness, mark.dashed, point)

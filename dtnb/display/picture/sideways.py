@@ -21,14 +21,16 @@ class Spacing(NamedTuple):
     axis: float
     widest: float
     """Of a card."""
-
-    @property
-    def is_tight(self) -> bool:
-        return self != SPACINGS[0]
+    is_tight: bool = False
 
 
-SPACINGS = [Spacing(28, 224, cards.WIDEST), *(Spacing(20, 150, widest) for widest in (196, 176, 160, 146))]
+SPACINGS = [
+    *(Spacing(28, 224, widest) for widest in (250, 196)),
+    *(Spacing(20, 150, widest, is_tight=True) for widest in (250, 220, 196, 176, 160, 146)),
+]
 """From roomy to tight. The first in which the tree fits its room is taken."""
+WORDY = 420  # pixels of text. With such a label, wider cards in a picture that is a little shrunk read better
+SHRINK = 0.86
 
 
 class SidewaysBlock(NamedTuple):
@@ -46,6 +48,9 @@ class SidewaysBlock(NamedTuple):
 
 def lay_out(outline: Outline, room: float) -> Scene:
     """The tree, and to its right the leaves against one axis."""
+    labels = (text for card in outline.cards for text in (_question(outline, card), outline.answers(card, 4)))
+    if outline.options.width is None and any(width(label, SMALL, True) > WORDY for label in labels):
+        room /= SHRINK
     for spacing in SPACINGS:
         figures = {card: _figures(outline, card, spacing) for card in outline.cards}
         widths = [0.0] * (1 + max(card.level for card in outline.cards))
@@ -111,7 +116,7 @@ def _wanted_width(outline: Outline, card: Card, figures: list[Row], spacing: Spa
 
 
 def _comfortable(length: float) -> float:
-    return length + 2 if length < 155 else max(125, length * 0.62)
+    return length + 2 if length < 155 else max(125, min(length * 0.62, 120 + length / 6))
 
 
 def _block(outline: Outline, card: Card, figures: list[Row], card_width: float) -> SidewaysBlock:
@@ -123,5 +128,5 @@ def _block(outline: Outline, card: Card, figures: list[Row], card_width: float) 
         is_id = outline.options.tags is None
         marks.append(Text(card_width - PAD, 4 + ANSWER, tag, "faint" if is_id else "accent", SMALL, not is_id, "end"))
     height = 2 * math.ceil((bottom + 4) / 2)
-    question = wrap(_question(outline, card), card_width, SMALL, True, most=5 if card_width >= 160 else 6)
+    question = wrap(_question(outline, card), card_width, SMALL, True, most=6 if card_width >= 160 else 7)
     return SidewaysBlock(cards.framed(outline, card, marks, card_width, height), height, question)
