@@ -1,4 +1,4 @@
-"""A report for a client: what it says, and the two forms that it is written in."""
+"""A report for a client. `composing` works out its `Content` once, and there is a writer for each format."""
 
 from dtnb.report.report import Report
 

@@ -1,229 +1,200 @@
-"""The findings, in sentences. Each claims no more than its interval bears out."""
+"""The findings, in a client's words. Each claims no more than its interval bears out."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dtnb.analysis import accuracy
-from dtnb.analysis.evaluation import Evaluation, GroupedPredictions
-from dtnb.analysis.rates import estimate
-from dtnb.display import phrases
-from dtnb.display.tables import parts
-from dtnb.errors import Error
+from dtnb.analysis.expected import could_be_chance
+from dtnb.analysis.rates import SMALL_BASE, Focus, estimate
 from dtnb.model import Stop
-from dtnb.report.extremes import HIGHEST, LOWEST, extreme
+from dtnb.report import portraits
+from dtnb.report.content import Finding
 from dtnb.report.study import Study
+from dtnb.text.formats import count, percent
 
-MOST_CLASSES = 6  # that get a finding of their own
-MOST_QUESTIONS = 6
-MOST_VALIDATED = 100_000  # cases; beyond this, ten more trees would keep the user waiting
-
-
-class Finding(NamedTuple):
-    """A claim, who it is about if it is about a segment, and what stands behind it."""
-
-    claim: str
-    detail: str = ""
-    who: str = ""
+MOST_CLASSES = 5  # that get a finding of their own
+HIGHEST, LOWEST = 1, -1
 
 
-def findings(study: Study) -> list[Finding]:
-    """The whole, the tree's shape, the segments that stand out, and how well it predicts."""
-    if len(study.model.arrays) == 1:
-        return [_overall(study), _bare_root(study)]
-    standing_out = _by_class(study) if study.is_mixed else _by_rate(study)
-    return [_overall(study), _shape(study), *standing_out, *_accuracy(study)]
-
-
-def _overall(study: Study) -> Finding:
-    say, source = study.say, study.evaluation.by_node.source
-    whole, answers = source.whole, source.target.answers
-    n = phrases.count(float(whole.n))
-    base = say("This rests on {n} test cases.", n=n) if study.is_tested else say("This rests on {n} cases.", n=n)
+def overall(study: Study) -> Finding:
+    """The figure for everyone, and whom it counts."""
+    say, whole, question = study.say, study.source.whole, study.quoted(study.model.target.title)
+    base = [study.base() + say("."), *_left_out(study)]
     if study.is_mixed:
-        named = [
-            say("“{answer}” {rate}", answer=answers[i], rate=study.number(whole.shares[i])) for i in _common(study)
+        answers, common = study.source.target.answers, _commonest_first(study)
+        shares = [
+            say("{rate} {answer}", answer=study.quoted(answers[i]), rate=percent(whole.shares[i])) for i in common
         ]
-        return Finding(say("Overall: {shares}.", shares=phrases.listing(named, say, MOST_CLASSES)), base)
-    value, low, high = map(float, estimate(whole, study.focus))
+        claim = say("On {question}, the answers are {shares}.", question=question, shares=study.listed(shares))
+        return Finding(claim, say.joined(*base), figure=percent(whole.shares[common[0]]))
+    value, low, high = (study.number(float(end)) for end in estimate(whole, study.focus))
     if study.focus is None:
-        claim = say("The mean is {mean} overall.", mean=study.number(value))
+        claim = say("The average for {question} is {value}.", question=question, value=value)
+        ends = [say("{code} is {label}", code=code, label=study.quoted(text)) for code, text in study.model.target.ends]
+        base.insert(0, say("On this scale, {ends}.", ends=study.listed(ends)) if ends else "")
     else:
-        claim = say("“{answer}” makes up {rate} overall.", answer=answers[study.focus], rate=study.number(value))
-    return Finding(claim, study.joined(_interval(study, low, high), base))
+        answer = study.answer(study.focus)
+        claim = say("{value} answer {answer} to {question}.", value=value, answer=answer, question=question)
+    margin = say("The true figure is likely to lie between {low} and {high}.", low=low, high=high)
+    return Finding(claim, say.joined(*base, margin if low != high else ""), figure=value)
 
 
-def _common(study: Study) -> list[int]:
-    """The classes, the commonest first. Test data may have some that the tree does not know."""
-    return np.argsort(-study.evaluation.by_node.source.whole.shares, kind="stable").tolist()
+def _left_out(study: Study) -> list[str]:
+    n = study.source.left_out.get("target")
+    return [study.say("Another {n} were not asked, or gave no usable answer.", n=count(n))] if n else []
 
 
-def _bare_root(study: Study) -> Finding:
+def _commonest_first(study: Study) -> list[int]:
+    """The classes' positions. Other data may have some that the tree does not know."""
+    return np.argsort(-study.source.whole.shares, kind="stable").tolist()
+
+
+def shape(study: Study) -> Finding:
+    """How many segments there are, and which questions make them."""
+    say, model = study.say, study.model
+    if not study.is_split:
+        return _unsplit(study)
+    split = [node for node in model.nodes if node.split]
+    titles = {node: study.quoted(node.split.variable.title) for node in split if node.split}
+    first, *later = dict.fromkeys(titles.values())
+    n, doubtful = count(_all_segments(study)), could_be_chance(model)
+    claim = say("Respondents fall into {n} segments, divided first by {question}.", n=n, question=first)
+    detail = [say("They are then divided by {questions}.", questions=study.listed(later, 4)) if later else ""]
+    if doubtful[0]:
+        detail.append(say("Even the first division could be chance, so take the segments as ideas to test."))
+    elif unsure := list(dict.fromkeys(titles[node] for node in split if doubtful[node.position])):
+        detail.append(say("Some divisions by {questions} could be chance.", questions=study.listed(unsure, 3)))
+    if study.is_withholding:
+        hidden = count(_all_segments(study) - len(study.segments))
+        detail.append(say("To protect respondents, the figures of {n} of them are withheld.", n=hidden))
+    return Finding(claim, say.joined(*detail), figure=n)
+
+
+def _all_segments(study: Study) -> int:
+    model = study.model
+    return int(np.count_nonzero(model.by_segment(model.arrays.sums.n + study.evaluation.by_node.cases.n)))
+
+
+def _unsplit(study: Study) -> Finding:
     say = study.say
-    if study.model.edited or study.model.root.stopped == Stop.NOT_GROWN:
-        return Finding(say("The tree was left unsplit, so it has no segments to compare."))
+    if study.model.edited or study.model.root.stopped == Stop.NOT_GROWN or len(study.model.arrays) > 1:
+        return Finding(say("Respondents were left as one group, so there are no segments to compare."))
     return Finding(
-        say("No split was kept, so there are no segments to compare."),
+        say("No question divides respondents into segments that reliably differ."),
         say("That does not show that groups are alike: more cases, or other questions, might tell them apart."),
     )
 
 
-def _shape(study: Study) -> Finding:
-    say, splits = study.say, [node.split for node in study.model.nodes if node.split]
-    first, *later = (say("“{text}”", text=title) for title in dict.fromkeys(s.variable.title for s in splits))
-    n, hidden = len(study.leaves), len(study.leaves) - len(study.shown)
-    claim = say("The tree finds {n} segments, and splits first on {question}.", n=phrases.count(n), question=first)
-    detail = [say("Each segment goes by the number of its node in the tree.")]
-    if later:
-        detail.insert(0, say("It goes on to use {questions}.", questions=phrases.listing(later, say, MOST_QUESTIONS)))
-    if hidden:
-        told = say("The figures of {n} segments are withheld, and what follows passes them over.", n=f"{hidden:,}")
-        detail.append(told)
-    return Finding(claim, study.joined(*detail))
-
-
-def _by_rate(study: Study) -> Iterator[Finding]:
-    yield from _extreme(study, study.focus, HIGHEST)
-    yield from _extreme(study, study.focus, LOWEST)
-    yield from _reach(study)
-
-
-def _by_class(study: Study) -> Iterator[Finding]:
-    for focus in _common(study)[:MOST_CLASSES]:
-        if focus < len(study.model.target.levels):
-            yield from _extreme(study, focus, HIGHEST)
-
-
-def _extreme(study: Study, focus: int | None, sign: int) -> Iterator[Finding]:
-    if not (found := extreme(study, focus, sign)):
+def extremes(study: Study) -> Iterator[Finding]:
+    """The highest and the lowest segment or, of several classes, the highest for each."""
+    if not study.is_split or not study.segments:
         return
-    say, key, node = study.say, "mean" if focus is None else "rate", found.node
-    ranking = study.ranking(focus).frame.dropna(subset=["node", key])[::sign]
-    row, others = ranking[ranking.node == node.id].iloc[0], ranking[ranking.node != node.id]
-    numbered, named = say("segment {id}", id=node.id), say("segment {id} ({name})", id=node.id, name=node.name)
-    facts = {
-        "subject": say("The mean") if focus is None else say("“{answer}”", answer=study.model.target.answers[focus]),
-        "extreme": say("highest") if sign == HIGHEST else say("lowest"),
-        "segment": named if node.name else numbered,
-        "value": study.number(row[key]),
-    }
-    if study.is_tested:
-        facts["before"] = study.number(row[f"training_{key}"])
+    target = study.model.target
+    if study.gains.small_base[: len(study.segments)].all():
+        claim = study.say("Every segment has under {n} respondents, too few to single any out.", n=SMALL_BASE)
+        yield Finding(claim)
+    elif study.is_mixed:
+        for known in [i for i in _commonest_first(study) if i < len(target.steps)][:MOST_CLASSES]:
+            yield from _extreme(study, Focus.of(target, [known]), HIGHEST)
+    else:
+        yield from _extreme(study, study.focus, HIGHEST)
+        yield from _extreme(study, study.focus, LOWEST)
+
+
+def _extreme(study: Study, focus: Focus | None, sign: int) -> Iterator[Finding]:
+    """It is chosen by training figures, so that its figure in other data is a fair one. Small bases are passed over."""
+    say, rows = study.say, study.gains_of(focus).dropna(subset=["node", "value"])
+    sound, trained = rows[~rows.small_base], study.value_of(study.model.root.sums, focus)
+    beyond = sound[(sign * sound.before > sign * trained) & ~np.isclose(sound.before, trained, rtol=1e-12, atol=0)]
+    if beyond.empty:
+        return
+    row = beyond.loc[(sign * beyond.before).idxmax()]
+    segment, everyone = study.segments[int(row.node)], study.value_of(study.source.whole, focus)
+    subject, who = study.introduced(segment)
+    further = rows[sign * rows.value > sign * row.value + 1e-12 * abs(row.value)]
+    facts = {"segment": subject, "value": study.number(row.value), "overall": study.number(everyone)}
+    if not further.small_base.all() or sign * row.value <= sign * everyone:
         claim = say(
-            "{subject} was {extreme} in {segment} in training, at {before}; in the test data it is {value}.", **facts
+            "{segment} had {rank} ({before}), but in the new data stands at {value}, against {overall} overall.",
+            rank=_rank(study, focus, sign),
+            before=study.number(row.before),
+            **facts,
         )
     else:
-        claim = say("{subject} is {extreme} in {segment}, at {value}.", **facts)
-    if aside := [say("small bases")] * found.is_outdone + [say("withheld segments")] * study.is_withholding:
-        claim = say("{claim} ({those} aside).", claim=claim[:-1], those=say(" and ").join(aside))
-    detail = study.joined(
-        _interval(study, row.low, row.high),
-        _against_overall(study, focus, row),
-        _order(study, row, others if row.small_base else others[~others.small_base]),
-        say("The base is small, so treat this as a hint.") if row.small_base else "",
-        say("The segment has {share} of the cases (n={n}).", share=phrases.percent(row.share), n=phrases.count(row.n)),
-    )
-    yield Finding(claim, detail, phrases.rule(node, say, parts.MOST_ANSWERS))
+        claim = _claim(study, focus, sign, is_clear=not row.low <= everyone <= row.high, facts=facts)
+    detail = [
+        say("They are {share} of respondents.", share=percent(row.share)),
+        portraits.expectation(study, row) if _is_corrected(study, row) else "",
+        portraits.stands_out(study, segment),
+        _rivals(study, row, sound),
+        _passed_over(study, further[further.small_base]),
+    ]
+    yield Finding(claim, say.joined(*detail), who, study.number(row.value))
 
 
-def _against_overall(study: Study, focus: int | None, row: Any) -> str:
-    say, whole = study.say, study.evaluation.by_node.source.whole
-    overall = float(whole.mean if focus is None else whole.shares[focus])
-    if row.low > overall:
-        return say("All of that lies above the overall {value}.", value=study.number(overall))
-    if row.high < overall:
-        return say("All of that lies below the overall {value}.", value=study.number(overall))
-    return say("The difference from the overall {value} may be chance.", value=study.number(overall))
+def _is_corrected(study: Study, row: Any) -> bool:
+    return study.number(row.expected) != study.number(row.value)
 
 
-def _order(study: Study, row: Any, others: pd.DataFrame) -> str:
-    say, close = study.say, others.node[~((others.high < row.low) | (others.low > row.high))]
-    ids = phrases.listing([f"{node:.0f}" for node in close], say, 4)
-    if len(close) > 1:
-        return say("The interval overlaps those of segments {ids}, so their order is uncertain.", ids=ids)
-    return say("The interval overlaps that of segment {id}, so their order is uncertain.", id=ids) if ids else ""
-
-
-def _reach(study: Study) -> Iterator[Finding]:
-    """What the leading segments that were above the overall figure in training hold together."""
-    say, whole, focus, ranking = study.say, study.model.root.sums, study.focus, study.ranking(study.focus).frame
-    key, overall = ("mean", whole.mean) if focus is None else ("rate", whole.shares[focus])
-    above = ranking[(ranking.node.notna() & (ranking.get(f"training_{key}", ranking[key]) > overall)).cummin()]
-    if len(above) < 2 or np.isnan((row := above.iloc[-1]).cumulative_gain):
-        return
-    facts = {
-        "n": len(above),
-        "share": phrases.percent(row.cumulative_share),
-        "gain": phrases.percent(row.cumulative_gain),
-    }
+def _rank(study: Study, focus: Focus | None, sign: int) -> str:
+    say = study.say
     if focus is None:
-        claim = say("The top {n} segments have {share} of the cases and {gain} of the total.", **facts)
-    else:
-        answer = study.model.target.answers[focus]
-        claim = say(
-            "The top {n} segments have {share} of the cases and {gain} of all “{answer}”.", answer=answer, **facts
-        )
-    together = say("Taken together they stand at {value}.", value=study.number(row[f"cumulative_{key}"]))
-    yield Finding(claim, study.joined(together, _interval(study, row.cumulative_low, row.cumulative_high)))
+        return say("the highest average") if sign == HIGHEST else say("the lowest average")
+    if sign == HIGHEST:
+        return say("the highest share of {answer}", answer=study.answer(focus))
+    return say("the lowest share of {answer}", answer=study.answer(focus))
 
 
-def _accuracy(study: Study) -> Iterator[Finding]:
-    say, validated = study.say, _validated(study)
-    if not (grouped := validated or study.judged):
-        return
-    if validated:
-        where, caveat = (
-            say("In cross-validation"),
-            say("Each case is judged by a tree that was grown and pruned without it."),
-        )
-    elif study.is_tested:
-        where, caveat = say("On the test data"), ""
-    else:
-        where, caveat = say("On the cases that it was grown on"), say("Expect it to do less well on new cases.")
-    claim, *detail = (_error if study.focus is None else _hits)(study, grouped, where)
-    detail += [say("The cases of withheld segments are left out.")] * (study.is_withholding and not validated)
-    yield Finding(claim, study.joined(*detail, caveat))
+def _claim(study: Study, focus: Focus | None, sign: int, is_clear: bool, facts: dict[str, str]) -> str:
+    say, rank = study.say, _rank(study, focus, sign)
+    if not is_clear:
+        return say("{segment} has {rank}, at {value} against {overall}, but that could be chance.", rank=rank, **facts)
+    if focus is None:
+        return say("{segment} has {rank}: {value}, against {overall} overall.", rank=rank, **facts)
+    facts = {"answer": study.answer(focus), **facts}
+    if sign == HIGHEST:
+        return say("{segment} is the most likely to answer {answer}: {value}, against {overall} overall.", **facts)
+    return say("{segment} is the least likely to answer {answer}: {value}, against {overall} overall.", **facts)
 
 
-def _validated(study: Study) -> GroupedPredictions | None:
-    """The cross-validated cases, if there is no test data and the tree can be grown again."""
-    if study.is_tested or study.model.root.sums.n > MOST_VALIDATED:
-        return None
-    try:
-        return Evaluation(study.evaluation.fit, cv=True).by_forecast
-    except Error:  # it was shaped by hand, or its rows are out of reach
-        return None
-
-
-def _hits(study: Study, grouped: GroupedPredictions, where: str) -> list[str]:
-    say, model = study.say, study.model
-    right, low, high = map(float, estimate(accuracy.right_and_wrong(accuracy.confusion(model, grouped))[-1], 0))
-    commonest = int(model.root.sums.shares.argmax())
-    plain, answer = float(grouped.source.whole.shares[commonest]), model.target.answers[commonest]
-    told = [
-        say("{where}, the tree predicts {share} of cases rightly.", where=where, share=phrases.percent(right)),
-        say("The 95% interval is {low} to {high}.", low=phrases.percent(low), high=phrases.percent(high)),
-        say("Always predicting “{answer}” would get {share} right.", answer=answer, share=phrases.percent(plain)),
-    ]
-    if model.priors_and_costs.priors is not None or model.priors_and_costs.costs is not None:
-        return [*told, say("A tree with priors or costs does not aim to be right most often.")]
-    return told + [say("So the tree is not shown to predict single cases any better.")] * (low <= plain)
-
-
-def _error(study: Study, grouped: GroupedPredictions, where: str) -> list[str]:
-    say, risk, plain = study.say, accuracy.risk(study.model, grouped), accuracy.risk_of_root(study.model, grouped)
-    error, low, high, without = np.sqrt(np.maximum([risk.estimate, risk.low, risk.high, plain], 0))
-    told = [
-        say("{where}, the tree's root mean squared error is {error}.", where=where, error=study.number(error)),
-        _interval(study, low, high),
-        say("Always predicting the overall mean would give {error}.", error=study.number(without)),
-    ]
-    return told + [say("So the tree is not shown to predict single cases any better.")] * (not high < without)
-
-
-def _interval(study: Study, low: float, high: float) -> str:
-    if np.isnan(low):
+def _rivals(study: Study, row: Any, sound: pd.DataFrame) -> str:
+    """The segments whose figure lies within this one's interval, or the other way round."""
+    say, others = study.say, sound[sound.node != row.node]
+    is_close = others.expected.between(row.low, row.high) | (
+        (others.low <= row.expected) & (row.expected <= others.high)
+    )
+    if (close := others.node[is_close]).empty:
         return ""
-    return study.say("The 95% interval is {low} to {high}.", low=study.number(low), high=study.number(high))
+    if len(close) == 1:
+        return say("Segment {tag} is too close to rank apart from it.", tag=study.tags(close))
+    return say("Segments {tags} are too close to rank apart from it.", tags=study.tags(close))
+
+
+def _passed_over(study: Study, small: pd.DataFrame) -> str:
+    say = study.say
+    if not small.empty:
+        return say("Left aside as too small to rely on: {tags}.", tags=study.tags(small.node))
+    return say("Withheld segments are left aside.") if study.is_withholding else ""
+
+
+def reach(study: Study) -> Finding | None:
+    """What the leading segments, those that were above the overall figure in training, hold together."""
+    say, rows, trained = study.say, study.gains, study.value_of(study.model.root.sums, study.focus)
+    above = rows[(rows.node.notna() & (rows.before > trained)).cummin()]
+    if above.empty or not (row := above.iloc[-1]).cumulative_low > study.overall or np.isnan(row.cumulative_gain):
+        return None
+    facts = {"share": percent(row.cumulative_share), "gain": percent(row.cumulative_gain)}
+    facts["top"] = say("Segment A is") if len(above) == 1 else say("The top {n} segments are", n=len(above))
+    if study.focus is None:
+        claim = say("{top} {share} of respondents, but {gain} of the total.", **facts)
+    else:
+        answer = study.answer(study.focus)
+        claim = say("{top} {share} of respondents, but {gain} of all who answer {answer}.", answer=answer, **facts)
+    together = say(
+        "Together, expect them to stand at {value}, against {overall} overall.",
+        value=study.number(row.cumulative_expected),
+        overall=study.number(study.overall),
+    )
+    return Finding(claim, together if len(above) > 1 else "", figure=facts["gain"])

@@ -1,131 +1,183 @@
-"""The note on method and data."""
+"""The note on method and data: as topics for a client, and as the paragraphs of a paper."""
 
 import itertools
+from importlib.metadata import version
 
 import numpy as np
 
 from dtnb.display import phrases
+from dtnb.methods import registry
 from dtnb.model import Model, Stop
 from dtnb.report.study import Study
+from dtnb.text.formats import count, percent, shortened
 from dtnb.text.words import Words
 
-MOST_CHARACTERS = 700  # in the list of predictors
+MOST_CHARACTERS = 400  # in the list of predictors
+WILSON = (
+    "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
+    "Journal of the American Statistical Association, 22(158), 209–212."
+)
 
 
-def note(study: Study) -> list[tuple[str, str]]:
+def topics(study: Study) -> list[tuple[str, str]]:
     """Each topic with what there is to say on it."""
     say, model = study.say, study.model
-    titles, target = [variable.title for variable in model.predictors], model.target
-    fitting = sum(end <= MOST_CHARACTERS for end in itertools.accumulate(map(len, titles)))
-    offered = phrases.listing(titles, say, max(fitting, 1))
-    named = say("{label} (variable {name}).", label=target.title, name=target.name)
-    topics = {
-        say("Target"): [target.name if target.title == target.name else named],
-        say("Data"): _data(study),
-        say("Predictors"): [say("Offered to the tree ({n}): {names}.", n=len(model.predictors), names=offered)],
-        say("Method"): [_growing(model, say), _pruning(model, say), *_stakes(model, say)],
-        say("To bear in mind"): phrases.notices(model, say),
-        say("Intervals"): _intervals(study),
+    told = {
+        say("Question"): [_question(study)],
+        say("Who was asked"): _respondents(study),
+        say("Left out or mended"): [*phrases.notices(model, say), *_mismatches(study)],
+        say("Questions tried"): [_predictors(study)],
+        say("Method"): _method(model, say),
+        say("How sure"): _intervals(study),
         say("Privacy"): _privacy(study),
-        say("Settings"): [_settings(model)],
+        say("Settings"): [f"dtnb.{model.info.method}: {', '.join(_options(model).values())}"],
     }
-    return [(topic, study.joined(*sentences)) for topic, sentences in topics.items() if any(sentences)]
+    return [(topic, say.joined(*sentences)) for topic, sentences in told.items() if any(sentences)]
+
+
+def paragraphs(study: Study) -> list[str]:
+    """The data, the method with its settings, and the inference."""
+    say, model = study.say, study.model
+    outcome = say("The outcome is {question}.", question=say("“{text}”", text=_question(study)))
+    software = say("The analysis was made with dtnb {version}.", version=version("dtnb"))
+    sections = (
+        [outcome, *_respondents(study), *phrases.notices(model, say), *_mismatches(study), _predictors(study)],
+        [*_method(model, say), _settings(model, say), software],
+        [*_intervals(study), *_privacy(study)],
+    )
+    return [say.joined(*sentences) for sentences in sections]
+
+
+def references(study: Study) -> list[str]:
+    """The works that `paragraphs` cites."""
+    cited = registry.describe(study.model, study.say).reference, "" if study.focus is None else WILSON
+    return sorted(filter(None, cited))
 
 
 def caution(study: Study) -> str:
     """What stands under the findings."""
-    say = study.say
-    if len(study.model.arrays) == 1:
-        return ""
-    chosen = say(
-        "The segments were chosen because they differ in these very cases, so expect smaller differences in new ones."
-    )
-    return study.joined(say("A tree shows what goes together, not what causes what."), chosen * (not study.is_tested))
+    causes = study.say("Segments show what goes together, not what causes what.") if study.is_split else ""
+    return study.say.joined(*_mismatches(study), causes)
 
 
-def _data(study: Study) -> list[str]:
-    say, model, source = study.say, study.model, study.evaluation.by_node.source
-    told = [say("Grown on {cases}.", cases=phrases.cases(model, say))]
-    if model.info.weight:
-        effective = phrases.count(round(float(model.root.sums.effective_n)))
-        told.append(say("Figures are weighted; n is not. The effective number of cases is {n}.", n=effective))
+def _question(study: Study) -> str:
+    target = study.model.target
+    return shortened(target.label or target.name, 600)
+
+
+def _mismatches(study: Study) -> list[str]:
+    return [mismatch.note(study.say) for mismatch in study.source.mismatches]
+
+
+def _respondents(study: Study) -> list[str]:
+    say, model, source = study.say, study.model, study.source
+    told = [say("The tree was grown on {n} respondents.", n=count(float(model.root.sums.n)))]
+    if weight := model.info.weight:
+        effective = count(round(float(model.root.sums.effective_n)))
+        told.append(say("Figures are weighted by {weight}; numbers of people are not.", weight=weight))
+        told.append(say("The effective sample size is {n}.", n=effective))
     if study.is_tested:
-        n = phrases.count(float(source.whole.n))
-        told.append(say("The findings and tables are on {n} test cases, unless they say otherwise.", n=n))
+        n = count(float(source.whole.n))
+        told.append(say("It was then applied to new data of {n}, from which the figures come unless stated.", n=n))
     if model.info.weight and not source.weight:
-        told.append(say("The tree is weighted by {weight}, which this data lacks.", weight=model.info.weight))
+        told.append(say("The new data is unweighted."))
     return told
 
 
-def _growing(model: Model, say: Words) -> str:
-    ways = {
-        "cart": say("each group is split in two, by the question that leaves the parts most uniform"),
-        "chaid": say(
-            "answers that do not differ significantly are merged, and the most significant question splits each group"
-        ),
-        "id3": say("each group is split by the question with the highest information gain"),
-        "c45": say("each group is split by the question with the highest gain ratio"),
-        "rc45": say("weak branches are pooled, and the question with the highest gain after that splits each group"),
-    }
-    ways |= {"sliq": ways["cart"], "c50": ways["c45"]}
-    return say("{method}: {how}.", method=phrases.method(model, say), how=ways[model.info.method])
+def _predictors(study: Study) -> str:
+    titles = [study.quoted(variable.title) for variable in study.model.predictors]
+    fitting = sum(end <= MOST_CHARACTERS for end in itertools.accumulate(map(len, titles)))
+    offered = study.listed(titles, max(fitting, 1))
+    return study.say("The tree could choose among these predictors ({n}): {names}.", n=len(titles), names=offered)
 
 
-def _pruning(model: Model, say: Words) -> str:
-    ways = {
-        "cv": say("The tree was cut back to the size that cross-validation supports."),
-        "test": say("The tree was cut back to the size that a test sample supports."),
-        "training": say("The tree was cut back by its risk on the training cases."),
-        "error": say("Splits that did not lower the estimated error were cut back."),
-        "mdl": say("The tree was cut back by minimum description length."),
-    }
-    if model.edited:
-        return say("The analyst then shaped the tree by hand.")
-    if model.root.stopped == Stop.NOT_GROWN:
-        return ""
-    way = model.pruning.judged_by if model.pruning and model.info.method == "cart" else model.info.options.get("prune")
-    return ways.get(str(way), say("The tree was not pruned."))
-
-
-def _stakes(model: Model, say: Words) -> list[str]:
-    told, answers, (priors, costs) = (
-        [],
-        model.target.answers,
-        (model.priors_and_costs.priors, model.priors_and_costs.costs),
+def _method(model: Model, say: Words) -> list[str]:
+    method = registry.describe(model, say)
+    name = (
+        say("{title} ({citation})", title=method.title, citation=method.citation) if method.citation else method.title
     )
-    if priors is not None:
-        shares = [f"{answer} {phrases.percent(share)}" for answer, share in zip(answers, priors, strict=True)]
-        told.append(say("Priors: {shares}.", shares=phrases.listing(shares, say)))
+    if method.growing:
+        told = [
+            say(
+                "The segments are the leaves of a decision tree, grown by {name}: {how}.", name=name, how=method.growing
+            )
+        ]
+    else:
+        told = [say("The segments are the leaves of a decision tree, grown by {name}.", name=name)]
+    if model.edited:
+        told.append(say("The analyst then shaped the tree by hand."))
+    elif model.root.stopped != Stop.NOT_GROWN:
+        told.append(method.pruning)
+    if len(model.segments) < model.arrays.is_leaf.sum():
+        told.append(say("Leaves that were given one name count as one segment."))
+    return [*told, *_priors_and_costs(model, say)]
+
+
+def _priors_and_costs(model: Model, say: Words) -> list[str]:
+    told, answers = [], model.target.answers
+    if (priors := model.priors_and_costs.priors) is not None:
+        shares = [f"{answer} {percent(share)}" for answer, share in zip(answers, priors, strict=True)]
+        told.append(say("Priors: {shares}.", shares=phrases.listing(shares, say, 12)))
+    costs = model.priors_and_costs.costs
     if costs is not None and (pairs := np.argwhere((costs != 1) & (costs != 0)).tolist()):
         listed = [f"{answers[actual]} → {answers[guess]} {costs[actual, guess]:g}" for actual, guess in pairs]
-        told.append(say("Costs of mistakes, actual → predicted: {costs}.", costs=phrases.listing(listed, say)))
+        told.append(say("Costs of mistakes, actual → predicted: {costs}.", costs=phrases.listing(listed, say, 12)))
     return told
+
+
+def _options(model: Model) -> dict[str, str]:
+    """The settings that applied, each as Python."""
+    plain = str | int | float | None
+    return {name: f"{name}={value!r}" for name, value in registry.settings(model).items() if isinstance(value, plain)}
+
+
+def _settings(model: Model, say: Words) -> str:
+    """The settings that a reader of any method would look for are put in words, and the rest as they are typed."""
+    given, typed = registry.settings(model), _options(model)
+    worded = {
+        "max_depth": say("a depth of at most {x}", x="{}"),
+        "min_parent": say("at least {x} cases in a node that is split", x="{}"),
+        "min_child": say("at least {x} cases in each branch", x="{}"),
+        "leaves": say("at most {x} leaves", x="{}"),
+        "criterion": say("the {x} criterion", x="{}"),
+        "alpha_split": say("a significance level of {x} for splitting", x="{}"),
+        "alpha_merge": say("a significance level of {x} for merging", x="{}"),
+        "confidence": say("a pruning confidence of {x}", x="{}"),
+        "folds": say("{x}-fold cross-validation", x="{}"),
+    }
+    is_worded = {name: isinstance(given.get(name), str if name == "criterion" else int | float) for name in worded}
+    told = [phrase.format(given[name]) for name, phrase in worded.items() if is_worded[name]]
+    told += [text for name, text in typed.items() if not is_worded.get(name)]
+    return say("The settings were: {settings}.", settings=say("; ").join(told)) if told else ""
 
 
 def _intervals(study: Study) -> list[str]:
     say = study.say
-    kind = say("Student's, at 95%.") if study.focus is None else say("Wilson's, at 95%.")
-    weights = [say("They allow for the weights.")] * bool(study.evaluation.by_node.source.weight)
-    return [
-        kind,
-        *weights,
-        say(
-            "They take the cases as a random sample, and allow for neither strata, clusters nor the search for splits."
-        ),
-    ]
+    if study.focus is None:
+        told = [say("Ranges are 95% confidence intervals, by Student's t.")]
+    else:
+        told = [say("Ranges are 95% confidence intervals (Wilson, 1927).")]
+    if study.source.whole.design is not None:
+        told.append(say("They allow for the weights and for the design of the sample."))
+    elif study.source.weight:
+        told.append(say("They allow for the weights, and otherwise take the respondents as a random sample."))
+    else:
+        told.append(say("They take the respondents as a random sample."))
+    if study.is_split and not study.is_tested:
+        told.append(
+            say(
+                "A search for segments also picks up luck, so each segment's expected figure is drawn towards the "
+                "overall one, the more so the weaker the evidence, and its range allows for that."
+            )
+        )
+    if study.profile:
+        told.append(say("Differences in the profile are tested by t tests, with Bonferroni's adjustment."))
+    return told
 
 
 def _privacy(study: Study) -> list[str]:
     say, under = study.say, f"{study.evaluation.withhold:g}"
     told = say("This report holds totals, and no respondent's row.")
-    if study.is_withholding:
-        return [told, say("Withheld: segments of under {n} respondents, and any that would reveal them.", n=under)]
-    if study.evaluation.withhold:
-        return [told, say("No segment has fewer than {n} respondents.", n=under)]
-    return [told, say("Nothing is withheld, so a very small segment may identify someone.")]
-
-
-def _settings(model: Model) -> str:
-    options = model.info.options.items()
-    plain = [f"{name}={value!r}" for name, value in options if isinstance(value, str | int | float | None)]
-    return f"dtnb.{model.info.method}: {', '.join(plain)}"
+    if not study.evaluation.withhold:
+        return [told, say("Nothing is withheld, so a very small segment may identify someone.")]
+    return [told, say("Figures that rest on fewer than {n} respondents, or would reveal them, are left out.", n=under)]

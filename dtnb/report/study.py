@@ -1,43 +1,66 @@
-"""What a report is about, and the tables that it draws on. Every figure passes through a withholding `Evaluation`."""
+"""What a report is about, and the figures that all its parts share. Each passes through a withholding `Evaluation`."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from dtnb.analysis.evaluation import Evaluation, GroupedPredictions
+from dtnb.analysis.evaluation import Evaluation, Source
 from dtnb.analysis.gains import Aim
-from dtnb.analysis.rates import focus_of
+from dtnb.analysis.rates import Focus, focus_of
 from dtnb.display import phrases
-from dtnb.display.tables import PERCENT, Table, TableColumn, parts
-from dtnb.display.tables.accuracy import confusion_table, risk_table
+from dtnb.display.tables.columns import Format, fitted
 from dtnb.display.tables.gains import gains_table
-from dtnb.display.tables.growth import importance_table
-from dtnb.display.tables.rules import rules_table
+from dtnb.display.tables.profile import Profile
+from dtnb.display.tables.profile_segments import Segment, lettered
 from dtnb.errors import Error
-from dtnb.model import Model
+from dtnb.model import Model, Moments
+from dtnb.text import formats
 from dtnb.text.words import Words
 
-NAMING = ("node", "name", "segment")
+LONGEST_ASIDE = 80  # characters, of a rule within a sentence
+LONGEST_QUOTE = 90
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A tree on its training or test data, seen from one class, in one language."""
+    """A tree on its training data or on other data, seen from one focus, in one language."""
 
     evaluation: Evaluation
     asked_focus: object
     say: Words
-    _rankings: dict[int | None, Table] = field(default_factory=dict, init=False)
+    profiled: str | Iterable[str] | Literal[False] | None = None
+    """The questions to describe the segments by."""
+    _gains: dict[tuple[int, ...], pd.DataFrame] = field(default_factory=dict, init=False)
 
     @property
     def model(self) -> Model:
+        """The tree."""
         return self.evaluation.fit.model
 
+    @property
+    def source(self) -> Source:
+        """The data that the figures are on."""
+        return self.evaluation.by_node.source
+
+    @property
+    def trained(self) -> Source:
+        """The data that the tree was grown on."""
+        return Source.training(self.model)
+
+    @property
+    def sources(self) -> list[Path]:
+        """The files that the data came from."""
+        other = () if self.evaluation.data is None else self.evaluation.sample.questionnaire.sources
+        return [*self.model.info.sources, *other]
+
     @cached_property
-    def focus(self) -> int | None:
+    def focus(self) -> Focus | None:
+        """The answers that the segments are ranked by; None for a mean."""
         return focus_of(self.model, self.asked_focus)
 
     @property
@@ -47,111 +70,138 @@ class Study:
 
     @property
     def is_tested(self) -> bool:
-        return self.evaluation.by_node.source.kind == "test"
+        """Whether the figures are on other data than the tree was grown on."""
+        return self.source.kind == "test"
+
+    @property
+    def is_split(self) -> bool:
+        """Whether there are segments to compare."""
+        return len(self.model.segments) > 1
 
     @property
     def is_withholding(self) -> bool:
-        return bool(self.evaluation.hidden.any())
+        """Whether any segment's figures are withheld."""
+        return bool(self.gains.node.isna().any())
+
+    # Figures.
+
+    def gains_of(self, focus: Focus | None) -> pd.DataFrame:
+        """A row for each segment, from the best down, and a last one for any that are withheld.
+
+        `value` is the rate or the mean, and `before` that in training.
+        """
+        key, name = focus.classes if focus is not None else (), "mean" if focus is None else "rate"
+        if key not in self._gains:
+            frame = gains_table(self.evaluation, Aim(focus), "node", False, self.say).frame
+            self._gains[key] = frame.assign(value=frame[name], before=frame.get(f"training_{name}", frame[name]))
+        return self._gains[key]
+
+    @property
+    def gains(self) -> pd.DataFrame:
+        """The gains of the focus."""
+        return self.gains_of(self.focus)
 
     @cached_property
-    def leaves(self) -> np.ndarray:
-        """The positions of the segments: the leaves that have cases."""
-        arrays = self.model.arrays
-        return np.flatnonzero(arrays.is_leaf & (arrays.sums.n + self.evaluation.by_node.cases.n > 0))
+    def segments(self) -> dict[int, Segment]:
+        """By id, those whose figures may be told, in the order of `gains`."""
+        return {segment.id: segment for segment in lettered(self.model, self.gains, self.say)}
 
     @cached_property
-    def shown(self) -> np.ndarray:
-        """The positions of the segments whose figures may be told."""
-        return self.leaves[~self.evaluation.hidden[self.leaves]]
+    def cases(self) -> Moments:
+        """The totals of each of `segments`."""
+        places = np.full(len(self.model.arrays), -1)
+        for place, segment in enumerate(self.segments.values()):
+            places[segment.leaves] = place
+        return self.evaluation.by_node.cases.pooled(places, len(self.segments))
+
+    @staticmethod
+    def value_of(cases: Moments, focus: Focus | None) -> float:
+        """The rate or the mean of one group."""
+        return float(cases.mean if focus is None else focus.share(cases.shares))
 
     @cached_property
-    def judged(self) -> GroupedPredictions | None:
-        """The cases with their forecasts, if any are left to judge."""
-        try:
-            grouped = self.evaluation.by_forecast
-        except Error:  # it shares cases among its branches, which takes rows, and it was loaded without them
+    def overall(self) -> float:
+        """The rate or the mean of all the cases."""
+        return self.value_of(self.source.whole, self.focus)
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        """The banner, unless there is nothing to compare. Questions that were asked for are never left out."""
+        if self.profiled is False or not self.is_split or not self.segments:
             return None
-        return grouped if grouped.source.whole.n > 0 else None
+        try:
+            return Profile(self.evaluation, self.profiled, self.asked_focus, self.say, with_demographics=True)
+        except Error:  # the tree was loaded without its rows, or the data has no other questions
+            if self.profiled is None:
+                return None
+            raise
 
-    def number(self, value: float) -> str:
-        """A rate or a mean, as the picture writes it."""
+    # Words.
+
+    @cached_property
+    def format(self) -> Format:
+        """That of a rate or a mean, as the picture writes it."""
         whole = self.model.root.sums
         if self.focus is None:
-            return phrases.mean(value, 2 * float(np.sqrt(whole.variance)))
-        return phrases.percent(value, int(not self.is_mixed and 0 < whole.shares[self.focus] < 0.05))
+            spread = 2 * float(np.sqrt(whole.variance))
+            return Format(lambda value: formats.mean(value, spread), fitted(spread or 100, 3).excel)
+        digits = 1 if not self.is_mixed and 0 < self.overall < 0.05 else 0
+        return Format(lambda value: formats.percent(value, digits), "0.0%" if digits else "0%")
 
-    def joined(self, *sentences: str) -> str:
-        """Sentences as a paragraph. Chinese puts no space between them."""
-        return (" " if self.say.lang == "en" else "").join(filter(None, sentences))
+    def number(self, value: float) -> str:
+        """A rate or a mean."""
+        return self.format.write(value)
 
-    def ranking(self, focus: int | None) -> Table:
-        """The whole gains table of one class, or of the mean."""
-        if focus not in self._rankings:
-            self._rankings[focus] = gains_table(self.evaluation, Aim(focus), "node", False, self.say)
-        return self._rankings[focus]
+    def quoted(self, text: object) -> str:
+        """A question or an answer, as it stands in a sentence."""
+        return self.say("“{text}”", text=formats.shortened(str(text), LONGEST_QUOTE))
 
-    def segments(self) -> Table:
-        """Who is in each segment, how large it is, and its rate or mean."""
-        table, subject = self.ranking(self.focus), parts.subject(self.model, self.focus, self.say)
-        columns = [c for c in table.columns if c.key not in ("hits", "gain") and not c.key.startswith("cumulative")]
-        return replace(table, title=self.say("Segments: {subject}", subject=subject), columns=columns, charts={})
+    def answer(self, focus: Focus) -> str:
+        """The answers in focus, as they stand in a sentence."""
+        named = [self.quoted(self.model.target.answers[i]) for i in focus.classes]
+        return self.say(" or ").join(named) if len(named) <= 3 else self.quoted(focus.label)
 
-    def gains(self) -> Table:
-        """What the best segments hold together. They are described in `segments`."""
-        table, kept = self.ranking(self.focus), ("node", "name", "n", "share", "hits", "gain", "rate", "mean")
-        columns = [c for c in table.columns if c.key in kept or c.key.startswith("cumulative")]
-        notes = [self.say("A cumulative figure is for a segment together with all those above it.")]
-        notes += [self.say("The last row is the withheld segments, taken together.")] * self.is_withholding
-        return replace(table, columns=columns, notes=[*notes, *table.notes])
+    @cached_property
+    def subject(self) -> str:
+        """What a rate or a mean is of, as a column's heading."""
+        return self.say("Average") if self.focus is None else formats.shortened(self.focus.label, 50)
 
-    def classes(self) -> Table:
-        """The share of every class in each segment, in the order of `segments`."""
-        table, source = self.ranking(self.focus), self.evaluation.by_node.source
-        frame = table.frame.dropna(subset="node")[["node", "name", "n", "small_base"]]
-        positions = pd.Index(self.model.ids).get_indexer(frame.node)
-        answers = {f"share_{answer}": str(answer) for answer in source.target.answers}
-        shares = pd.DataFrame(self.evaluation.by_node.cases[positions].shares, frame.index, list(answers))
-        whole = dict(zip(answers, source.whole.shares.tolist(), strict=True))
-        columns = [replace(column, spanner="") for column in table.columns if column.key in frame]
-        return Table(
-            self.say("Answers by segment: {subject}", subject=self.model.target.title),
-            parts.subtitle(self.model, source, self.say),
-            frame.join(shares),
-            [*columns, *(TableColumn(key, answer, PERCENT, bar=1) for key, answer in answers.items())],
-            totals={"n": float(source.whole.n), **whole},
-            notes=[self.say("The last row is all cases."), *parts.small_note(frame.small_base, self.say)],
-            lang=self.say.lang,
-        )
+    @cached_property
+    def topic(self) -> str:
+        """The question, with the answer in focus or with what the ends of its scale mean."""
+        say, target = self.say, self.model.target
+        if self.focus is not None:
+            return phrases.asked(target, self.focus.label, say)
+        ends = phrases.listing([f"{code} = {label}" for code, label in target.ends], say)
+        return phrases.asked(target, say("Average ({ends})", ends=ends) if ends else say("Average"), say)
 
-    def accuracy(self) -> Table:
-        """The confusion matrix, or for a scale the mean squared error."""
-        table = (risk_table if self.focus is None else confusion_table)(self.evaluation, self.say)
-        notes = [self.say("The cases of withheld segments are left out.")] * self.is_withholding
-        return replace(table, notes=[*notes, *table.notes], charts={})
+    def base(self, source: Source | None = None) -> str:
+        """How many respondents the figures rest on, and which."""
+        say, source = self.say, source or self.source
+        n = formats.count(float(source.whole.n))
+        if source.kind == "test":
+            base = say("Base: {n} respondents in the new data", n=n)
+        elif self.is_tested:
+            base = say("Base: {n} respondents in the original data", n=n)
+        else:
+            base = say("Base: {n} respondents", n=n)
+        return say("{base}, weighted", base=base) if source.weight else base
 
-    def importance(self) -> Table:
-        """What each question does for the tree. A split's improvement would give a withheld child away."""
-        table = importance_table(self.model, self.say)
-        columns = [column for column in table.columns if column.key in ("label", "relative", "share", "splits")]
-        return replace(table, columns=columns, charts={})
+    def introduced(self, segment: Segment) -> tuple[str, str]:
+        """A segment as the subject of a sentence; and who is in it, if that has no room there."""
+        say, who = self.say, segment.who(self.say)
+        if segment.name:
+            return say("{name} (segment {tag})", name=self.quoted(segment.name), tag=segment.tag), who
+        if formats.text_width(who) <= LONGEST_ASIDE:
+            return say("Segment {tag} ({who})", tag=segment.tag, who=who), ""
+        return say("Segment {tag}", tag=segment.tag), who
 
-    def rules(self) -> Table:
-        """Every rule. That of a withheld segment keeps its conditions, and loses its prediction and its figures."""
-        table = rules_table(self.evaluation, None, self.say)
-        frame, is_shown = table.frame.astype({"prediction": object}), table.frame.node.isin(self.model.ids[self.shown])
-        frame = frame.assign(**{key: frame[key].where(is_shown) for key in frame if key not in NAMING})
-        notes = [self.say("A rule with no figures is that of a withheld segment.")] * self.is_withholding
-        return replace(table, frame=frame, notes=[*notes, *table.notes])
+    def tags(self, ids: Iterable[float]) -> str:
+        """The letters of some segments, as a list in a sentence."""
+        return self.listed([self.segments[int(id)].tag for id in ids])
 
-    def tables(self) -> dict[str, Table]:
-        """The tables that this tree allows, by a short name."""
-        say, is_split, has_shown = self.say, len(self.model.arrays) > 1, len(self.shown) > 0
-        offered: list[tuple[str, Any, object]] = [
-            (say("Segments"), self.segments, True),
-            (say("Answers"), self.classes, has_shown and len(self.model.target.levels) > 2),
-            (say("Gains"), self.gains, is_split and has_shown),
-            (say("Importance"), self.importance, is_split and not self.is_withholding),
-            (say("Accuracy"), self.accuracy, self.judged),
-            (say("Rules"), self.rules, True),
-        ]
-        return {name: make() for name, make, is_possible in offered if is_possible}
+    def listed(self, items: list[str], most: int = 6) -> str:
+        """Items in a sentence, with "and" before the last."""
+        if not 1 < len(items) <= most:
+            return phrases.listing(items, self.say, most)
+        return self.say("{first} and {last}", first=self.say(", ").join(items[:-1]), last=items[-1])

@@ -4,56 +4,57 @@ import functools
 import io
 import itertools
 import math
-import struct
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import pandas as pd
+import xlsxwriter
 
-from dtnb.display.palette import INK, LINE, MUTED
-from dtnb.display.tables import Table, TableColumn
+from dtnb.display import palette
+from dtnb.display.picture.scene import Scene
 from dtnb.display.tables.columns import FLAG
+from dtnb.display.tables.grid import STRONGEST_TINT, Cell, Grid, Heading, Row
+from dtnb.report import charts
+from dtnb.report.content import Content, Finding
 from dtnb.text.formats import text_width
 from dtnb.text.words import Words
 
-if TYPE_CHECKING:
-    from dtnb.report.report import Report
-
 ROW_PIXELS, MOST_LINES = 20, 27  # Excel allows no taller row
-TOPIC, PROSE, WIDEST, HEADING, NARROWEST = 18, 90, 60, 16, 9  # widths of columns, in characters
+TOPIC, PROSE, WIDEST, HEADING, NARROWEST = 18, 100, 60, 16, 9  # widths of columns, in characters
+MOST_LEAVES = 40  # in the picture
 Style = Callable[..., Any]
 
 
-def write(report: "Report", pictures: Sequence[bytes], path: Path) -> None:
-    """A sheet for the findings, one for the tree, one for each table, and one for the method."""
-    import xlsxwriter
-
-    say, content = report.say, io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        book.set_properties({"title": report.title[:255]})
+def write(content: Content, path: Path) -> None:
+    """A sheet for the findings, one for each part, and one for the method."""
+    say, file = content.say, io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        book.set_properties({"title": content.title[:255]})
 
         @functools.cache
         def style(**traits: Any) -> Any:
-            return book.add_format({"valign": "top", "font_color": INK, **traits})
+            return book.add_format({"valign": "top", "font_color": palette.INK, **traits})
 
         def sheet(name: str, title: str, subtitle: str = "") -> Sheet:
             return Sheet(book.add_worksheet(name), style, title, subtitle)
 
-        sheet(say("Findings"), report.title, " · ".join(report.facts)).findings(report)
-        tree = sheet(say("The tree"), say("The tree"))
-        for part, picture in zip(report.pages, pictures, strict=True):
-            tree.line(part.caption, bold=True)
-            tree.image(picture, part.caption)
-            tree.turn_page()
-        for name, table in report.tables.items():
-            (page := sheet(name, table.title, table.subtitle)).table(table)
-            if name in report.charts:
-                page.turn_page()
-                page.image(report.charts[name], table.title)
-        sheet(say("Method and data"), say("Method and data")).topics(report.note)
-    path.write_bytes(content.getvalue())
+        first = sheet(say("Findings"), content.title, " · ".join(content.facts))
+        first.findings(content.findings)
+        first.line(content.caution, text_wrap=True, font_color=palette.MUTED)
+        for part in content.parts:
+            grid, diagram = part.grid, part.diagram
+            page = sheet(part.name, part.headline, f"{grid.title} · {grid.subtitle}" if grid else part.text)
+            if grid:
+                page.table(_single_valued(grid, say))
+            if part.portraits:
+                page.findings([portrait.finding for portrait in part.portraits])
+            if part.chart:
+                page.image(charts.scene(part.chart), part.chart.title)
+            if diagram:
+                page.image(diagram.draw(max_leaves=MOST_LEAVES).scene, diagram.title)
+        sheet(say("Method and data"), say("Method and data")).topics(content.topics)
+    path.write_bytes(file.getvalue())
 
 
 class Sheet:
@@ -64,54 +65,57 @@ class Sheet:
         self.widths: Sequence[int] = ()
         self.lines = 1.5
         """The height of the row that is being filled."""
-        self.breaks: list[int] = []
         cells.hide_gridlines(2)
         cells.set_landscape()
         cells.fit_to_pages(1, 0)
-        self.line(title, bold=True, font_size=15)
-        self.line(subtitle, font_color=MUTED)
+        self.line(title, bold=True, font_size=14, font_color=palette.BELOW)
+        self.line(subtitle, font_color=palette.MUTED)
         self.row += 1
 
     def line(self, text: str, **traits: Any) -> None:
+        """A row with one text."""
         self._text(0, text, **traits)
         self._end_row()
 
-    def turn_page(self) -> None:
-        self.breaks.append(self.row)
-        self.cells.set_h_pagebreaks(self.breaks)
+    def image(self, scene: Scene, title: str) -> None:
+        """A picture under its title. It is the last thing on its sheet."""
+        self.line(title, bold=True)
+        image = io.BytesIO(charts.png(scene, dpi=min(192, 96 * math.sqrt(20e6 / (scene.width * scene.height)))))
+        self.cells.insert_image(self.row, 0, "image.png", {"image_data": image, "description": title})
 
-    def image(self, png: bytes, description: str) -> None:
-        self.cells.insert_image(self.row, 0, "image.png", {"image_data": io.BytesIO(png), "description": description})
-        (height,) = struct.unpack_from(">I", png, 20)  # at two dots a pixel
-        self.row += math.ceil(height / 2 / ROW_PIXELS) + 1
-
-    def findings(self, report: "Report") -> None:
+    def findings(self, findings: Sequence[Finding]) -> None:
+        """Each claim in bold, with what stands behind it."""
         self._columns([PROSE])
-        for claim, detail, who in report.findings:
-            for text, traits in ((claim, {"bold": True}), (who, {"font_color": MUTED}), (detail, {})):
-                if text:
-                    self.line(text, text_wrap=True, **traits)
+        for found in findings:
+            self.line(found.claim, text_wrap=True, bold=True)
+            for text in filter(None, (found.who, found.detail)):
+                self.line(text, text_wrap=True)
             self.row += 1
-        self.line(report.caution, text_wrap=True, font_color=MUTED)
 
     def topics(self, topics: Sequence[tuple[str, str]]) -> None:
+        """Each topic beside its text."""
         self._columns([TOPIC, PROSE])
         for topic, text in topics:
             self._text(1, text, text_wrap=True)
             self.line(topic, bold=True)
 
-    def table(self, table: Table) -> None:
-        table = replace(table, columns=list(_single_valued(table.columns, Words(table.lang))))
-        frame = table.shown
-        self._columns([_width(column, frame) for column in table.columns])
-        self._headings(table)
-        for number, values in enumerate(frame.to_dict("records")):
-            for place, column in enumerate(table.columns):
-                self._value(place, column, values, is_bold=number == len(table.frame) or number in column.highlighted)
-            self._end_row()
+    def table(self, grid: Grid) -> None:
+        """Significance letters have a row of their own, so that the figures above them stay numbers."""
+        self._columns([_width(heading, grid.column(place)) for place, heading in enumerate(grid.headings)])
+        self._headings(grid)
+        for row in grid.rows:
+            if row.kind == "group":
+                self.line(row.cells[0].text, bold=True, text_wrap=True)
+                continue
+            letters = [Cell(cell.letters, heat=cell.heat) for cell in row.cells]
+            if has_letters := any(cell.text for cell in letters):
+                self._row(grid, row.cells)
+            look = {"font_size": 9, "font_color": palette.MUTED} if has_letters or row.kind == "base" else {}
+            rule = {"bottom": 1, "bottom_color": palette.LINE}
+            self._row(grid, letters if has_letters else row.cells, bold=row.kind == "total", **rule, **look)
         self.row += 1
-        for note in table.notes:
-            self.line(note, font_color=MUTED)
+        for note in grid.notes:
+            self.line(note, font_color=palette.MUTED)
         self.row += 1
 
     def _columns(self, widths: Sequence[int]) -> None:
@@ -124,29 +128,29 @@ class Sheet:
             self.cells.set_row_pixels(self.row, ROW_PIXELS * min(self.lines, MOST_LINES))
         self.row, self.lines = self.row + 1, 1
 
-    def _headings(self, table: Table) -> None:
-        starts = itertools.accumulate((count for _, count in table.spanners), initial=0)
-        for (text, count), start in zip(table.spanners, starts, strict=False):
-            for place in range(start, start + count * bool(text)):
-                self._text(place, text * (place == start), bold=True, align="center_across")
-        self.row += bool(table.spanners)
-        for place, column in enumerate(table.columns):
-            side = "right" if column.format.is_figure else "left"
-            self._text(place, column.heading, bold=True, bottom=1, align=side, text_wrap=True)
-        self.cells.repeat_rows(self.row - bool(table.spanners), self.row)
-        self._end_row()
-        self.cells.freeze_panes(self.row, 0)
+    def _headings(self, grid: Grid) -> None:
+        first, starts = self.row, itertools.accumulate((count for _, count in grid.spanners), initial=0)
+        for (text, count), start in zip(grid.spanners, starts, strict=False):
+            for place in range(start, start + count):
+                self._text(place, text if place == start else "", bold=True, align="center_across" if text else "left")
+        if grid.spanners:
+            self._end_row()
+        self._row(grid, [Cell(heading.text) for heading in grid.headings], bold=True, bottom=1)
+        self.cells.repeat_rows(first, self.row - 1)
+        self.cells.freeze_panes(self.row, 1 if grid.is_heat_map else 0)
 
-    def _value(self, place: int, column: TableColumn, values: dict[Any, Any], is_bold: bool) -> None:
-        value, traits = values[column.key], {"bottom": 1, "bottom_color": LINE, "bold": is_bold}
-        if pd.isna(value):
-            self._text(place, "", **traits)
-        elif column.format.excel == "@" or not math.isfinite(value):
-            self._text(place, column.format.write(value), text_wrap=True, **traits)
-        else:
-            shown = f'"{FLAG}"' * (values.get(column.flag) is True) + column.format.excel
-            side = "right" if column.format.is_figure else "left"
-            self.cells.write_number(self.row, place, value, self.style(num_format=shown, align=side, **traits))
+    def _row(self, grid: Grid, cells: Sequence[Cell], **traits: Any) -> None:
+        for place, (cell, heading) in enumerate(zip(cells, grid.headings, strict=True)):
+            look = {"align": grid.side(heading), **traits}
+            if heat := round(cell.heat, 1):
+                colour = palette.ABOVE if heat > 0 else palette.BELOW
+                look["bg_color"] = palette.mix(palette.PAPER, colour, STRONGEST_TINT * abs(heat))
+            if cell.numbers:
+                shown = f'"{FLAG}"{cell.excel}' if cell.text.startswith(FLAG) else cell.excel
+                self.cells.write_number(self.row, place, cell.numbers[0], self.style(num_format=shown, **look))
+            else:
+                self._text(place, cell.text, text_wrap=True, **look)
+        self._end_row()
 
     def _text(self, place: int, text: str, **traits: Any) -> None:
         if traits.get("text_wrap"):
@@ -157,10 +161,10 @@ class Sheet:
             self.cells.write_blank(self.row, place, None, self.style(**traits))
 
 
-def _width(column: TableColumn, frame: pd.DataFrame) -> int:
+def _width(heading: Heading, cells: Sequence[Cell]) -> int:
     """Room for the longest value. A long heading wraps."""
-    longest = max((text_width(line) for text in column.texts(frame) for line in text.split("\n")), default=0)
-    return min(max(longest + 2, min(text_width(column.heading) + 2, HEADING), NARROWEST), WIDEST)
+    longest = max((text_width(line) for cell in cells for line in cell.text.split("\n")), default=0)
+    return min(max(longest + 2, min(text_width(heading.text) + 2, HEADING), NARROWEST), WIDEST)
 
 
 def _lines(text: str, width: int) -> int:
@@ -168,11 +172,19 @@ def _lines(text: str, width: int) -> int:
     return sum(1 if (n := text_width(line)) < width else math.ceil(n / (0.85 * width)) for line in text.split("\n"))
 
 
-def _single_valued(columns: Sequence[TableColumn], say: Words) -> Iterator[TableColumn]:
+def _single_valued(grid: Grid, say: Words) -> Grid:
     """An interval takes two columns, so that both its ends are numbers."""
-    for column in columns:
-        if column.until:
-            yield replace(column, heading=say("95% from"), until="")
-            yield replace(column, key=column.until, heading=say("95% to"), until="")
-        else:
-            yield column
+    doubled = {place for row in grid.rows for place, cell in enumerate(row.cells) if len(cell.numbers) == 2}
+
+    def headings() -> Iterator[Heading]:
+        for place, heading in enumerate(grid.headings):
+            texts = (say("95% from"), say("95% to")) if place in doubled else (heading.text,)
+            yield from (heading._replace(text=text) for text in texts)
+
+    def cells(row: Row) -> Iterator[Cell]:
+        for place, cell in enumerate(row.cells):
+            yield cell
+            if place in doubled:
+                yield cell._replace(numbers=cell.numbers[1:])
+
+    return replace(grid, headings=list(headings()), rows=[Row(list(cells(row)), row.kind) for row in grid.rows])

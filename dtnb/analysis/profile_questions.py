@@ -1,0 +1,93 @@
+"""Which questions a profile shows, and their totals."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from dtnb.analysis.evaluation import Evaluation
+from dtnb.analysis.profile import Banner, Crosstab, strongest
+from dtnb.errors import Error
+from dtnb.model import Model
+from dtnb.model.disclosure import identifies
+from dtnb.survey import Survey, Variable
+from dtnb.survey.notes import Notice
+
+MOST_QUESTIONS = 10  # that are chosen, besides those that the tree splits on
+MOST_ANSWERS = 100
+MOST_ANSWERS_UNASKED = 20
+MOST_DEMOGRAPHICS = 5
+DEMOGRAPHIC = re.compile(
+    r"(f_|what is your |respondent'?s? )?"
+    r"(sex|gender|age( group| band|cat)?|(household |family )?income|educ(ation)?)\W*"
+    r"|(您|你)?的?(性别|年龄|学历|最高学历|月收入)段?(是|为)?\W*",
+    re.IGNORECASE,
+)
+
+
+def banner_of(
+    evaluation: Evaluation, names: str | Iterable[str] | None, groups: Sequence[Sequence[int]], with_demographics: bool
+) -> Banner:
+    """The questions that were named, or else those on which the groups of leaves differ most."""
+    model, sample = evaluation.fit.model, evaluation.sample
+    survey = sample.questionnaire
+    variables = _candidates(model, survey) if names is None else _named(model, survey, names)
+    totals = sample.by_answer(variables, model.arrays, groups)
+    searched = [crosstab for crosstab in map(Crosstab, variables, totals) if crosstab.groups.n.any()]
+    if not searched:
+        raise Error("There is no question to profile that anyone in these segments answered. Name others.")
+    shown = searched if names is not None else _chosen(searched, {model.predictors[i].name for i in model.arrays.used})
+    if names is None and with_demographics:
+        basics = [one for one in searched if _is_demographic(one.variable)][:MOST_DEMOGRAPHICS]
+        shown = list({one.variable.name: one for one in (*basics, *shown)}.values())
+    return Banner(shown, sum(crosstab.tests for crosstab in searched), evaluation.withhold)
+
+
+def is_tick_box(variable: Variable) -> bool:
+    """Whether it is one option of a tick-all question."""
+    return bool(variable.group) and variable.levels == (0, 1)
+
+
+def _is_demographic(variable: Variable) -> bool:
+    return not variable.group and any(DEMOGRAPHIC.fullmatch(text) for text in (variable.name, variable.title))
+
+
+def _chosen(crosstabs: Sequence[Crosstab], defining: set[str]) -> list[Crosstab]:
+    """The segments differ on the questions that define them by design, so those crowd out none of the others."""
+    own = strongest([one for one in crosstabs if one.variable.name in defining], MOST_QUESTIONS // 2)
+    others = strongest([one for one in crosstabs if one.variable.name not in defining], MOST_QUESTIONS)
+    ranked = strongest([*own, *others], len(crosstabs)) or crosstabs[:MOST_QUESTIONS]
+    blocks: dict[str, list[Crosstab]] = {}
+    for one in ranked:
+        blocks.setdefault(one.variable.group if is_tick_box(one.variable) else one.variable.name, []).append(one)
+    return [one for block in blocks.values() for one in block]
+
+
+def _candidates(model: Model, survey: Survey) -> list[Variable]:
+    """All that could have been predictors, but for those that only repeat the target."""
+    echoes = (Notice.SOURCES, Notice.FOLLOW_UPS, Notice.RESTATEMENTS)
+    left_out = {name for notice in model.info.notices if notice.kind in echoes for name in notice.facts["names"]}
+    offered = [variable.name for variable in model.predictors if variable.name in survey]
+    names = dict.fromkeys([*offered, *(name for name in survey.predictors(model.target.name) if name not in left_out)])
+    variables = [survey[name] for name in names]
+    return [one for one in variables if len(one.levels) <= MOST_ANSWERS_UNASKED and not identifies(one, model)]
+
+
+def _named(model: Model, survey: Survey, names: str | Iterable[str]) -> list[Variable]:
+    """A tick-all question, or a grid, stands for all its items."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        names = [names]
+    found: dict[str, Variable] = {}
+    for name in sorted(names, key=str) if isinstance(names, set | frozenset) else names:
+        items = [] if name in survey else [item for item in survey if name and survey[item].group == name]
+        found |= {item: survey[item] for item in items or survey.matching([name])}
+    for variable in found.values():
+        if identifies(variable, model):
+            raise Error(
+                f"{variable.name!r} is {variable.set_aside}, so a profile would list respondents. If its answers are "
+                f"categories, use survey.declare({variable.name!r}, measure='nominal')."
+            )
+        if len(variable.levels) > MOST_ANSWERS:
+            raise Error(
+                f"{variable.name!r} has {len(variable.levels):,} answers, and a profile takes {MOST_ANSWERS}. "
+                "Group them with survey.recode."
+            )
+    return list(found.values())
