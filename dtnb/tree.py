@@ -12,12 +12,13 @@ from dtnb.analysis.gains import Aim, Amounts
 from dtnb.display import phrases
 from dtnb.display.picture import Picture, draw
 from dtnb.display.picture.options import MAX_LEAVES
-from dtnb.editing import edits, history
+from dtnb.editing import attaching, edits, history
 from dtnb.engine.lazy import is_lazy
 from dtnb.errors import check_choice, check_number, spellchecked
 from dtnb.files import PathLike
 from dtnb.methods.fit import Fit
 from dtnb.model import Model, NodeName, Wave
+from dtnb.model.disclosure import FEWEST
 from dtnb.model.wave import Unseen
 from dtnb.text.words import Words
 
@@ -529,17 +530,19 @@ class Tree:
         say = Words(lang)
         return stability_table(regrow(self.fit, times, seed), say)
 
-    def save(self, path: PathLike) -> None:
-        """Write the tree as JSON for `dtnb.load`: its variables, splits and totals, and none of its rows.
+    @spellchecked
+    def save(self, path: PathLike, *, withhold: float = FEWEST) -> None:
+        """Write .json, or .pmml for other programs: the tree's variables, splits and totals, and none of its rows.
+
+        Totals of segments with fewer respondents than `withhold` are left out; their predictions stay.
 
         >>> tree.save("tree.json")
         >>> dtnb.load("tree.json").n_leaves
         4
         """
-        from dtnb.editing.attaching import detached
-        from dtnb.model import saved
+        from dtnb.export.saving import save
 
-        saved.save(detached(self._fit), path)
+        save(attaching.detached(self._fit), path, withhold)
 
     @spellchecked
     def attach(self, data: Any, *, folds: Any = None, test: Any = None) -> Self:
@@ -552,34 +555,31 @@ class Tree:
         >>> dtnb.load("tree.json").attach(survey).grow() == tree.grow()
         True
         """
-        # Importing a method is what makes its name known.
-        from dtnb.editing import attaching
-        from dtnb.methods import chaid  # noqa: F401
-        from dtnb.methods.binary import (
-            cart,  # noqa: F401
-            sliq,  # noqa: F401
-        )
-        from dtnb.methods.entropy import family  # noqa: F401
-
         unsaved = {name: given for name, given in (("folds", folds), ("test", test)) if given is not None}
         return type(self)(attaching.attach(self.model, data, unsaved))
 
     @spellchecked
     def score(
-        self, data: Any, *, focus: object = None, weight: Any = None, frequency: Any = None, lang: str = "en"
+        self,
+        data: Any,
+        *,
+        focus: object = None,
+        weight: Any = None,
+        frequency: Any = None,
+        unseen: Unseen = "refuse",
+        lang: str = "en",
     ) -> "Score":
         """Apply the tree to a new wave. The result shows what has changed, and has each row's answers in `.frame`.
 
-        The wave is weighted as the tree was if it has that column; `weight` and `frequency` name others.
-        `focus` is the class whose rate is compared.
+        The wave is weighted as the tree was; `weight` and `frequency` name other columns. The rates of `focus`
+        are compared.
 
         >>> tree.score(survey).frame.columns.tolist()
         ['segment', 'prediction', 'p_No', 'p_Yes']
         """
-        from dtnb.editing.attaching import detached
         from dtnb.export.scoring import Score
 
-        return Score(detached(self._fit), data, weight, frequency, focus, lang)
+        return Score(attaching.detached(self._fit), Wave(data, unseen, weight, frequency), focus, lang)
 
     @spellchecked
     def to_sql(
@@ -588,10 +588,17 @@ class Tree:
         *,
         value: Literal["segment", "prediction", "probability"] = "segment",
         focus: object = None,
+        unseen: Unseen = "refuse",
+        labels: bool | None = None,
+        quoted: bool = False,
     ) -> str:
         """One SQL expression on the file's own codes: the leaf's id, its prediction, or the share of `focus`.
 
-        `dialect` is one of sqlglot's, such as "sqlite", "duckdb", "postgres", "mysql", "tsql" or "spark".
+        Args:
+            dialect: one of sqlglot's, such as "sqlite", "duckdb", "postgres", "mysql", "tsql" or "spark".
+            unseen: a row with an answer that the tree does not know gets NULL; "missing" routes it as missing.
+            labels: True if the table holds labels, as `survey.save("x.csv")` writes.
+            quoted: True if a PostgreSQL, Oracle or Snowflake table was made with quoted names, as pandas makes it.
 
         >>> print(tree.subtree(leaves=2).to_sql("tsql"))
         CASE
@@ -600,10 +607,12 @@ class Tree:
         """
         from dtnb.export.sql import to_sql
 
-        return to_sql(self.model, dialect, value, focus)
+        return to_sql(self.model, dialect, value, focus, unseen, labels, quoted)
 
     @spellchecked
-    def to_spss(self, *, prefix: str = "tree_", focus: object = None) -> str:
+    def to_spss(
+        self, *, prefix: str = "tree_", focus: object = None, unseen: Unseen = "refuse", lang: str = "en"
+    ) -> str:
         """SPSS syntax that adds tree_segment, tree_prediction and, for the class in `focus`, tree_probability.
 
         >>> "COMPUTE tree_segment = 0." in tree.to_spss()
@@ -611,10 +620,11 @@ class Tree:
         """
         from dtnb.export.spss import to_spss
 
-        sample = self._fit.attached and self._fit.attached.sample
-        return to_spss(self.model, prefix, focus, tuple(getattr(sample, "survey", ())))
+        names = self._fit.attached.sample.questionnaire.names if self._fit.attached else ()
+        return to_spss(self.model, prefix, focus, names, unseen, lang)
 
-    def to_python(self) -> str:
+    @spellchecked
+    def to_python(self, *, unseen: Unseen = "refuse", labels: bool | None = None) -> str:
         """A module that needs no library, with `segment`, `predict` and `predict_proba` for a row of codes.
 
         >>> module = {}
@@ -624,7 +634,18 @@ class Tree:
         """
         from dtnb.export.python import to_python
 
-        return to_python(self.model)
+        return to_python(self.model, unseen, labels)
+
+    @spellchecked
+    def to_pmml(self, *, unseen: Unseen = "refuse", withhold: float = FEWEST) -> str:
+        """The tree as a PMML 4.4 document, with the totals of segments under `withhold` left out.
+
+        >>> "<TreeModel" in tree.to_pmml()
+        True
+        """
+        from dtnb.export.pmml.writing import to_pmml
+
+        return to_pmml(attaching.detached(self._fit), unseen, withhold)
 
     @spellchecked
     def report(
@@ -634,32 +655,33 @@ class Tree:
         *,
         data: Any = None,
         title: str | None = None,
+        profile: str | Sequence[str] | Literal[False] | None = None,
+        template: PathLike | None = None,
         unseen: Unseen = "refuse",
         weight: Any = None,
         lang: str = "en",
-        withhold: float = 5,
+        withhold: float = FEWEST,
     ) -> "Report":
-        """Write one offline .html file that prints well, or an .xlsx workbook. The result shows the findings.
+        """Write a page (.html), a deck (.pptx), a chapter (.docx) or a workbook (.xlsx), and show its findings.
 
         Args:
-            focus: the class that the findings and gains are about.
-            data: test data to judge the tree on. Without it, accuracy is cross-validated where it can be.
+            focus: the answer, or list of answers, that the findings are about.
+            data: a later wave or a test sample. All figures are then on it, and a part says what changed.
             title: by default, the target's label.
+            profile: the questions to describe the segments by; False for none.
+            template: a .pptx or .potx file whose theme and layouts a deck takes.
             lang: "en" or "zh".
             withhold: hide the figures of segments with fewer respondents, and of any that would reveal them.
 
         >>> tree.report("client.html").findings[0].claim
-        '“Yes” makes up 41% overall.'
+        '41% answer “Yes” to “Would take the news channel”.'
         """
         from dtnb.report import Report
         from dtnb.report.study import Study
 
         check_number("withhold", withhold)
-        report = Report(
-            Study(Evaluation(self.fit, Wave.optional(data, unseen, weight), withhold=withhold), focus, Words(lang)),
-            path,
-            title,
-        )
+        evaluation = Evaluation(self.fit, Wave.optional(data, unseen, weight), withhold=withhold)
+        report = Report(Study(evaluation, focus, Words(lang), profile), path, title, template)
         report.write()
         return report
 

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import dtnb
-from tests.explorer.lab import click, jupyterlab
+from tests.explorer.lab import jupyterlab
 
 HERE = Path(__file__).parent
 CELL = 'import dtnb\ndtnb.explore(dtnb.cart(dtnb.example("cable_tv"), "NEWSCHAN"))'
@@ -17,12 +17,12 @@ def picture_the_tree() -> None:
 def picture_the_builder() -> None:
     """In real JupyterLab, with the older viewers selected and a second cut being tried."""
     with tempfile.TemporaryDirectory() as folder, jupyterlab(Path(folder)) as lab:
-        page = lab.run("cable_tv.ipynb", CELL, width=1440, height=1100, device_scale_factor=2)
-        click(page, '[data-node="2"]')
-        click(page, "[data-do=add-cut]")
-        page.locator(".canvas").evaluate("canvas => canvas.style.height = canvas.firstChild.clientHeight + 'px'")
-        page.mouse.move(0, 0)
-        page.locator(".dtnb-builder").screenshot(path=HERE / "builder.png")
+        notebook = lab.open(lab.chromium(device_scale_factor=2), "cable_tv.ipynb")
+        notebook.page.set_viewport_size({"width": 1440, "height": 880})
+        notebook.run(CELL)
+        notebook.click('[data-node="2"]', "[data-do=add-cut]")
+        notebook.page.mouse.move(0, 0)
+        notebook.page.locator(".dtnb-builder").screenshot(path=HERE / "builder.png")
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def _ties(found: Candidates, tolerance: float) -> list[list[int]]:
 
 
 def _offer(fit: Fit, node: Node, found: Candidates, predictor: int) -> Competitor:
-    split = Split.unpack(found.pick(np.array([predictor])), 0, fit.model.predictors, fit.model.info.figures)
+    split = Split.unpack(found.pick(np.array([predictor])), 0, fit.model.predictors, fit.model.info.statistics)
     branches = [
         Condition.of_test(split.primary, branch, Missing.YES if branch == split.default else Missing.NO)
         for branch in range(split.arity)

@@ -6,7 +6,7 @@ from dtnb.methods import registry
 from dtnb.methods.description import Statistic
 from dtnb.model import Model, Moments
 from dtnb.model.moments import ratio
-from dtnb.model.split import SURROGATE_FIGURES
+from dtnb.model.split import SURROGATE_STATISTICS
 from dtnb.text.words import Words
 
 
@@ -16,7 +16,7 @@ def importance(model: Model) -> dict[str, np.ndarray]:
     variables, statistics = model.arrays.splits.variable[inner], model.arrays.splits.statistics[inner]
     improvement = improvements(model)[inner]
     node, test = np.nonzero(variables[:, 1:] >= 0)
-    agreement = statistics[node, test + 1, SURROGATE_FIGURES.index("adjusted")] if len(node) else 0
+    agreement = statistics[node, test + 1, SURROGATE_STATISTICS.index("adjusted")] if len(node) else 0
     return {
         "splits": np.bincount(variables[:, 0], minlength=count),
         "as_primary": np.bincount(variables[:, 0], improvement, count).astype(float),
@@ -27,14 +27,14 @@ def importance(model: Model) -> dict[str, np.ndarray]:
 def criterion(model: Model, say: Words) -> Statistic | None:
     """The method's statistic that adds up over splits. Without one, the fall in Gini impurity or variance serves."""
     statistics = registry.describe(model, say).statistics
-    return next((s for s in statistics if s.importance and s.name in model.info.figures), None)
+    return next((s for s in statistics if s.importance and s.name in model.info.statistics), None)
 
 
 def improvements(model: Model) -> np.ndarray:
     """By position, what the node's split does by the tree's `criterion`, for the sample as a whole."""
     arrays, statistic = model.arrays, criterion(model, Words())
     if statistic and len(arrays) > 1:
-        own = arrays.splits.statistics[:, 0, model.info.figures.index(statistic.name)]
+        own = arrays.splits.statistics[:, 0, model.info.statistics.index(statistic.name)]
         if statistic.importance == "per_sample":
             return own
         return np.maximum(own, 0) * arrays.sums.weight / arrays.sums.weight[0]

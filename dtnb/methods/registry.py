@@ -58,7 +58,7 @@ def describe(model: "Model", say: Words) -> Description:
     info = model.info
     if info.method in METHODS:
         return method_class(info.method).describe(info.options, model.target.is_scale, say)
-    return Description(info.method.upper(), tuple(map(Statistic.named, info.figures)))
+    return Description(info.method.upper(), tuple(map(Statistic.named, info.statistics)))
 
 
 def settings(model: "Model", method: "Method | None" = None) -> dict[str, Any]:

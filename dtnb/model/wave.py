@@ -51,7 +51,7 @@ class Wave:
         """The wave of a function whose `data` may be left out for the training data."""
         if data is None and (unseen != "refuse" or weight is not None):
             raise Error("unseen= and weight= say how to take other data. Add data=, or leave them out.")
-        return None if data is None else cls(data, unseen, weight)
+        return data if data is None or isinstance(data, Wave) else cls(data, unseen, weight)
 
     @cached_property
     def survey(self) -> Survey:

@@ -120,7 +120,9 @@ def _levels(condition: Condition, say: Words, most: int | None) -> str:
         start = _end_of(first, "low").removesuffix(first["unit"] or "")
         return say("{first} to {last}", first=start, last=(last["under"] or "") + _end_of(last, "high"))
     if _is_run(condition):
-        is_plain = not any(re.search(r"\bto\b|\d ?[-–] ?\D?\d|至|到", answer) for answer in (named[0], named[-1]))
+        is_plain = not any(
+            re.search(r"\bto\b|\d ?[-–] ?\D?\d|\d\w* \w+ \D?\d|至|到", answer) for answer in (named[0], named[-1])
+        )
         span = say("{first} to {last}", first=named[0], last=named[-1])
         return span if is_plain else say("From “{first}” to “{last}”", first=named[0], last=named[-1])
     if _is_most(condition):

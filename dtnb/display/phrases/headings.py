@@ -8,7 +8,7 @@ from dtnb.display.phrases.stops import stopped
 from dtnb.methods import registry
 from dtnb.model import Model
 from dtnb.survey import Variable
-from dtnb.survey.notes import Note
+from dtnb.survey.notes import Note, Notice
 from dtnb.text.formats import count, percent
 from dtnb.text.words import Words
 
@@ -74,12 +74,16 @@ def left_out(counts: Mapping[str, float], say: Words, notices: Sequence[Note] = 
     return told
 
 
-def notices(model: Model, say: Words) -> list[str]:
-    """Sentences on whatever a reader should know before trusting the tree."""
+def notices(model: Model, say: Words, advice: bool = True) -> list[str]:
+    """Sentences on whatever a reader should know before trusting the tree.
+
+    Without `advice`, those whose cure is a line of Python are left out.
+    """
     info = model.info
     told = [*_share_held(model, say), *key(model.target, say), *left_out(info.left_out, say, info.notices)]
-    told += [notice.said(say) for notice in info.notices if not notice.kind.is_about_base]
-    if info.unapplied_weights and info.weight is None:
+    skipped = () if advice else (Notice.DESIGN, Notice.DESIGN_IN_MEMORY)
+    told += [note.said(say) for note in info.notices if not (note.kind.is_about_base or note.kind in skipped)]
+    if advice and info.unapplied_weights and info.weight is None:
         names = listing(info.unapplied_weights, say, 5)
         told.append(say("Looks like a weight, but is not applied: {names}. Pass weight= to use it.", names=names))
     used = [model.predictors[i] for i in model.arrays.used]
@@ -91,7 +95,7 @@ def notices(model: Model, say: Words) -> list[str]:
     if info.binned:
         names = listing(info.binned, say, 5)
         told.append(say("Binned by the database, so cuts fall on the edges of bins: {names}.", names=names))
-    if len(model.arrays) == 1:
+    if advice and len(model.arrays) == 1:
         told.append(say("Only the root is left. {why}", why=stopped(model, model.root.stopped, say)))
     if model.edited:
         told.append(say("Edited by hand: its p-values and cross-validated figures no longer apply as they did."))

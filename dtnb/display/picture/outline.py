@@ -166,7 +166,7 @@ class Outline:
         """Words for a node's split, with a mark if it was made by hand, or could be chance."""
         if node.split and node.split.by_hand:
             words = self.say("{question} (by hand)", question=words)
-        return f"{words} {CHANCE}" if self.is_doubtful(node) else words
+        return words + CHANCE if self.is_doubtful(node) else words
 
     def folded(self, fold: Fold) -> str:
         """What a folded card stands for."""

@@ -50,7 +50,7 @@ def candidates_table(fit: Fit, name: NodeName, say: Words) -> Table:
 
 
 def _offers_frame(model: Model, node: Node, offers: Sequence[Competitor], say: Words) -> pd.DataFrame:
-    figures, info = model.info.figures, model.info
+    figures, info = model.info.statistics, model.info
     values = np.array([[(offer.statistics or {}).get(figure, np.nan) for figure in figures] for offer in offers])
     flags = {
         "best": [offer.is_best for offer in offers],

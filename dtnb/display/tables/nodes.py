@@ -47,7 +47,7 @@ def _outcomes(model: Model) -> dict[str, np.ndarray]:
 
 def _splits(model: Model) -> dict[str, object]:
     """The method's figures, and where a missing answer goes: by the surrogates, or else to `missing_to`."""
-    arrays, figures = model.arrays, model.info.figures
+    arrays, figures = model.arrays, model.info.statistics
     splits, inner = arrays.splits, ~arrays.is_leaf
     values, known = np.full((len(arrays), len(figures)), np.nan), splits.statistics[inner, 0, : len(figures)]
     values[inner, : known.shape[1]] = known

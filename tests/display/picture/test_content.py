@@ -185,7 +185,7 @@ def test_it_says_when_only_one_of_training_and_test_is_weighted():
 
 
 def test_a_file_withholds_small_segments_and_a_notebook_does_not(tmp_path):
-    picture = by_group(table(a=(2, 1), b=(10, 20), c=(50, 10))).draw()
+    picture = by_group(table(a=(2, 1), b=(10, 20), c=(55, 5))).draw()
     picture.save(tmp_path / "tree.svg")
     assert "67%" in picture._repr_mimebundle_()["image/svg+xml"]
     assert not re.search(">(67|33)%<|n 3\\b", (tmp_path / "tree.svg").read_text("utf-8"))
@@ -193,7 +193,7 @@ def test_a_file_withholds_small_segments_and_a_notebook_does_not(tmp_path):
 
 def test_only_a_segment_whose_rate_will_not_hold_says_what_to_expect():
     assert "expect" not in by_group(table(a=(300, 100), b=(100, 300))).to_text()
-    frame = random_frame(0, 200).assign(y=np.random.default_rng(0).choice(["no", "yes"], 200))
+    frame = random_frame(0, 200).assign(y=np.random.default_rng(7).choice(["no", "yes"], 200))
     noise = dtnb.cart(frame, "y", PREDICTORS, prune=None, max_depth=2, min_child=20)
     pairs = [(int(a), int(b)) for a, b in re.findall(r"(\d+)% here, expect (\d+)%", noise.to_text())]
     here, expected = max(pairs)

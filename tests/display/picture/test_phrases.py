@@ -76,9 +76,10 @@ def test_every_stop_names_only_options_that_the_method_has(grow):
 def test_notices_tell_of_what_was_left_out_or_approximated():
     frame = random_frame(0)
     model = dtnb.cart(frame.assign(y=frame.y.mask(frame.index < 7)), "y").model
-    info = replace(model.info, unapplied_weights=("wt",), approximated=("job",), binned=("pay",))
+    asked = model.root.split.variable.name
+    info = replace(model.info, unapplied_weights=("wt",), approximated=("unused", asked), binned=("pay",))
     told = phrases.notices(replace(model, info=info), Words())
-    assert [re.search(r": (\w+)", notice)[1] for notice in told] == ["7", "wt", "job", "pay"]
+    assert [re.search(r": (\w+)", notice)[1] for notice in told] == ["7", "wt", asked, "pay"]
     assert phrases.facts(model, Words()) == ["CART", "293 cases, unweighted"]
 
 

@@ -69,7 +69,7 @@ def test_candidates_show_a_tie_and_the_split_that_was_taken(grow):
     offers = tree.candidates().frame.set_index("variable")
     assert offers.loc[used, ["best", "in_use", "tied"]].tolist() == [True] * 3
     assert offers.loc["twin", ["best", "tied", "rank"]].tolist() == [False, True, offers["rank"][used]]
-    figures = list(tree.model.info.figures)
+    figures = list(tree.model.info.statistics)
     for node, row in tree.nodes.query("not is_leaf").head(4).iterrows():
         best = tree.candidates(node).frame.query("best").iloc[0]
         assert best.variable == row.variable
