@@ -1,7 +1,6 @@
-"""How a new wave differs from the data that a tree was grown on: its answers, and its segments' sizes and rates."""
+"""How a new wave differs from the data that a tree was grown on: its segments' sizes and rates."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,39 +10,9 @@ from dtnb.analysis.expected import are_training_sums, training_sums
 from dtnb.analysis.rates import Estimate, Focus, Z, estimate, rates
 from dtnb.engine.samples import respondents, sample_for
 from dtnb.model import Model, Moments, Wave
-from dtnb.survey import Code, Survey, Variable
+from dtnb.survey import Code, Survey
 
 LEVEL = 0.05
-
-
-def unplaced_answers(model: Model, survey: Survey, segments: np.ndarray) -> pd.DataFrame:
-    """A row for each answer that is "new" to the tree and for each variable's "missing" ones, with where they went."""
-    rows = []
-    for used in model.arrays.used:
-        variable = model.predictors[used]
-        new, missing = _unplaced(model, survey, variable)
-        found = [("new", answer, at) for answer, at in new.items()] + [("missing", None, missing)]
-        for kind, answer, at in found:
-            if len(at):
-                went = dict(Counter(segments[at].tolist()).most_common())
-                rows.append((variable.name, kind, answer, len(at), len(at) / len(survey), went))
-    frame = pd.DataFrame(rows, columns=["variable", "kind", "answer", "rows", "share", "segments"], dtype=object)
-    frame = frame.astype({"variable": "str", "kind": "str", "rows": int, "share": float})
-    return frame.sort_values(["kind", "rows"], ascending=False, kind="stable", ignore_index=True)
-
-
-def _unplaced(model: Model, survey: Survey, variable: Variable) -> tuple[dict[Code, np.ndarray], np.ndarray]:
-    """The rows of each new answer, and those with none. A level is new too if no training case gave it."""
-    match = survey.match(variable)
-    if variable.is_scale:
-        return {}, np.flatnonzero(~np.isfinite(match.values))
-    is_missing = match.values < 0
-    for rows in match.unseen.values():
-        is_missing[rows] = False
-    unseen = set(model.info.unseen.get(variable.name, ()))
-    levels = [level for level, code in enumerate(variable.levels) if code in unseen]
-    new = {variable.answers[level]: np.flatnonzero(match.values == level) for level in levels}
-    return new | match.unseen, np.flatnonzero(is_missing)
 
 
 @dataclass(frozen=True)
@@ -54,25 +23,37 @@ class Drift:
     """A row for each segment with cases: `n`, then `share` and perhaps `rate`, each with its `_before`, `_change`,
     `_low`, `_high`, `_p` and `_drifted`. A rate's change is from `rate_expected`, not from `rate_before`."""
     focus: Focus | None
-    weights: tuple[str, ...]
-    """The wave's weight and frequency."""
     overall: pd.Series | None = None
     """The same columns for the rate of the whole wave, if it has the target."""
     among_answered: bool = False
     """Whether sizes count only the cases with a target, because the tree's own do."""
     new_classes: tuple[Code, ...] = ()
+    weights: tuple[str, ...] = ()
+    """The wave's weight and frequency."""
+    lacks_design: bool = False
+    """Whether the tree has clusters or replicate weights and the wave has none."""
 
 
-def drift(model: Model, data: Any, *rest: Any) -> Drift:
+def drift(model: Model, data: Any, focus: Focus | None) -> Drift:
     """Compare a wave with the training cases."""
-    focus = rest[-1]
     survey = Wave.of(data).weighted_like(model.info).survey
-    weights = tuple(name for name in (survey.weight, survey.frequency) if name)
-    outcomes = sample_for(model, data).by_node(model.arrays) if _has_outcomes(model, survey) else None
+    if not _has_outcomes(model, survey):
+        found = drift_of(model, None, focus, _sizes(model, data, survey))
+    else:
+        sizes = None if "target" in model.info.left_out else _sizes(model, data, survey)
+        found = drift_of(model, sample_for(model, data).by_node(model.arrays), focus, sizes)
+        found = replace(found, new_classes=tuple(survey.match(model.target).unseen))
+    return replace(found, weights=tuple(name for name in (survey.weight, survey.frequency) if name))
+
+
+def drift_of(model: Model, outcomes: Moments | None, focus: Focus | None, sizes: Moments | None = None) -> Drift:
+    """The same from a wave's totals by node. The `sizes` are by default those of the cases with `outcomes`."""
     is_training = outcomes is not None and are_training_sums(model, outcomes)
     before = model.arrays.sums if is_training else training_sums(model)
-    among_answered = outcomes is not None and "target" in model.info.left_out
-    sizes = outcomes if outcomes is not None and among_answered else _sizes(model, data, survey)
+    among_answered, sizes = sizes is None and "target" in model.info.left_out, sizes or outcomes
+    assert sizes is not None
+    design = model.info.design
+    lacks_design = bool(design and (design.cluster or design.replicates)) and sizes.design is None
 
     def by_segment(nodes: Moments) -> Moments:
         return nodes.pooled(model.segment_of, len(model.segments))
@@ -81,11 +62,11 @@ def drift(model: Model, data: Any, *rest: Any) -> Drift:
     then, now = by_segment(before)[has_cases], by_segment(sizes)[has_cases]
     columns = {"segment": model.segment_ids[has_cases], "n": now.n, **_compared("share", _shares(then), _shares(now))}
     if outcomes is None:
-        return Drift(_tested(columns), focus, weights)
+        return Drift(_tested(columns), focus, lacks_design=lacks_design)
     answered = by_segment(outcomes)[has_cases]
     columns |= {"answered": answered.n} | _compared_rates(then, answered, focus)
     overall = _tested(_compared_rates(before[:1], outcomes[:1], focus)).iloc[0]
-    return Drift(_tested(columns), focus, weights, overall, among_answered, tuple(survey.match(model.target).unseen))
+    return Drift(_tested(columns), focus, overall, among_answered, lacks_design=lacks_design)
 
 
 def _has_outcomes(model: Model, survey: Survey) -> bool:

@@ -16,6 +16,7 @@ from dtnb.model import Model, Moments, Stop
 from dtnb.model.disclosure import withheld
 from dtnb.progress import progress
 from dtnb.survey import Variable
+from dtnb.survey.design import DesignInfo
 from dtnb.survey.matching import Mismatch
 
 
@@ -30,13 +31,15 @@ class Source:
     weight: str | Literal[False] | None
     left_out: Mapping[str, float] = field(default_factory=dict)
     folds: int = 0
+    design: DesignInfo | None = None
     mismatches: tuple[Mismatch, ...] = ()
     """The answers in other data that the tree does not know."""
 
     @classmethod
     def training(cls, model: Model) -> "Source":
         """The cases that a tree was grown on."""
-        return cls("training", model.target, model.root.sums, model.info.weight, model.info.left_out)
+        info = model.info
+        return cls("training", model.target, model.root.sums, info.weight, info.left_out, design=info.design)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,10 +122,10 @@ class Evaluation:
         sample, sums = self.sample, self.sample.by_node(model.arrays)
         is_same = are_training_sums(model, sums)
         source = Source("training" if is_same else "test", sample.target, sums[0], sample.weight, sample.left_out)
-        source = replace(source, mismatches=sample.mismatches)
-        if is_same:
-            sums = replace(sums, expected=training_sums(model).expected)
-        return GroupedPredictions(source, sums, model.forecasts)
+        source = replace(source, design=sample.design, mismatches=sample.mismatches)
+        return GroupedPredictions(
+            source, replace(sums, expected=training_sums(model).expected) if is_same else sums, model.forecasts
+        )
 
     @cached_property
     def hidden(self) -> np.ndarray:

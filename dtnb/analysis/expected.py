@@ -1,46 +1,56 @@
 """What each node's rate or mean is likely to be in the population, allowing for the search that found the node.
 
 A split is chosen because its branches differ most in this sample, so part of their difference is luck. Each
-split's differences are shrunk by how its chi-square compares with what the same search would find in pure noise,
+split's differences are shrunk by how its statistic compares with what the same search would find in pure noise,
 and added up from the root. Only the tree's totals are read: nothing is refitted.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dtnb.model import Model, Moments, variance
+from dtnb.analysis.chance import Evidence, evidence
+from dtnb.model import Model, Moments
+from dtnb.model.disclosure import shown_ancestors, withheld
 from dtnb.model.moments import WEIGHT, ratio
 
 LEVEL = 0.05
-CUTS_OF_A_SCALE = 20  # neighbouring cuts give much the same split, so a scale counts as this many bins at most
-TYPICAL = 0.5  # the number of chance splits that the search is expected to find above the chi-square that is halved
+TYPICAL = 0.5  # a split with this bound on its p-value, which noise often reaches, has its differences halved
 STEEPNESS = 2.0
 
-
-class Evidence(NamedTuple):
-    """By node, how its split stands against chance."""
-
-    kept: np.ndarray
-    """The part of the differences among its branches that is expected to hold."""
-    p: np.ndarray
-    """The chance that the search would find as strong a split in noise; NaN for a leaf."""
-
-
-_known: WeakKeyDictionary[Model, tuple[Evidence, Moments]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Model, Moments] = WeakKeyDictionary()
 
 
 def training_sums(model: Model) -> Moments:
     """The totals of each node, together with those to expect."""
-    return _assessed(model)[1]
+    if model not in _known:
+        sums = model.arrays.sums
+        if model.expected is not None:
+            sums = with_expected(sums, model.expected)
+        elif _is_searched(model).any():
+            sums = with_expected(sums, _shrunk(model))
+        _known[model] = sums
+    return _known[model]
+
+
+def could_be_chance(model: Model) -> np.ndarray:
+    """By node, whether it has a split that a search of so many predictors could well have found in noise."""
+    arrays = model.arrays
+    if len(arrays) == 1:
+        return ~arrays.is_leaf
+    return ~arrays.is_leaf & (evidence(model, arrays.sums[1:], arrays.parent[1:]).p > LEVEL)
 
 
 def are_training_sums(model: Model, sums: Moments) -> bool:
     """Whether some data's totals by node are the tree's own, so that it is the data that chose the splits."""
-    known = model.arrays.sums.moments
-    return sums.moments.shape == known.shape and np.allclose(sums.moments, known, rtol=1e-9, atol=0)
+    known = model.arrays.sums.moments[:, : WEIGHT + 1]
+    if model.target.is_scale:  # a saved tree may withhold the higher powers, and the first may cancel to nothing
+        scale = np.sqrt(model.root.sums.variance) * model.root.sums.weight
+        is_same = np.allclose(sums.moments[:, WEIGHT, 1], known[:, WEIGHT, 1], rtol=0, atol=1e-9 * scale)
+        return is_same and np.allclose(sums.moments[:, : WEIGHT + 1, 0], known[..., 0], rtol=1e-9, atol=0)
+    found = sums.moments[:, : WEIGHT + 1]
+    return found.shape == known.shape and np.allclose(found, known, rtol=1e-9, atol=0)
 
 
 def expected_forecasts(model: Model) -> np.ndarray:
@@ -58,97 +68,52 @@ def with_expected(groups: Moments, forecasts: np.ndarray) -> Moments:
     return replace(groups, expected=totals)
 
 
-def could_be_chance(model: Model) -> np.ndarray:
-    """By node, whether it has a split that a search of so many predictors could well have found in noise."""
-    return _assessed(model)[0].p > LEVEL
+def _is_searched(model: Model) -> np.ndarray:
+    return ~model.arrays.is_leaf & ~np.isin(model.ids, list(model.stated))
 
 
-def _assessed(model: Model) -> tuple[Evidence, Moments]:
-    if model not in _known:
-        evidence, sums = _evidence(model), model.arrays.sums
-        if model.expected is not None:
-            sums = with_expected(sums, model.expected)
-        elif (evidence.kept < 1).any():
-            sums = with_expected(sums, _shrunk(model, evidence.kept))
-        _known[model] = evidence, sums
-    return _known[model]
+def _kept(found: Evidence) -> np.ndarray:
+    """The part of the differences among each split's branches that is expected to hold."""
+    return -np.expm1(-np.log(2) * (found.statistic / found.of_noise(TYPICAL)) ** STEEPNESS)
 
 
-def _evidence(model: Model) -> Evidence:
-    from scipy.special import chdtrc, chdtri
+def _shrunk(model: Model) -> np.ndarray:
+    """Each node's shares or mean: its parent's, plus the part that is kept of the observed step down to it.
 
-    kept, p = np.ones(len(model.arrays)), np.full(len(model.arrays), np.nan)
-    if not len(split := np.flatnonzero(~model.arrays.is_leaf)):
-        return Evidence(kept, p)
-    statistic, df, classes = (values[split] for values in _chi_squares(model))
-    is_stated = np.isin(model.ids[split], list(model.stated))
-    groupings, answers = _groupings(model, split)
-    tries = np.where(is_stated, 1, len(model.predictors) * groupings)
-    unmerged = (answers - 1) * (classes - 1)  # no grouping has a larger chi-square than all the answers apart
-    p[split] = np.fmin(tries * chdtrc(df, statistic), len(model.predictors) * chdtrc(unmerged, statistic))
-    by_chance = np.fmin(chdtri(df, TYPICAL / tries), chdtri(unmerged, TYPICAL / len(model.predictors)))
-    kept[split] = np.where(is_stated, 1, -np.expm1(-np.log(2) * (statistic / by_chance) ** STEEPNESS))
-    return Evidence(kept, np.minimum(p, 1))
+    A figure that is shown must not give away one that is withheld. So the nodes that would be withheld are passed
+    over: their leaves count as one more branch of the nearest node above them that is shown.
+    """
+    arrays, sums, count = model.arrays, model.arrays.sums, len(model.arrays)
+    hidden = withheld(arrays, sums)
+    shown = shown_ancestors(arrays, hidden)
+    pooled = np.flatnonzero(hidden & arrays.is_leaf)
+    branch = np.where(hidden, -1, np.arange(count))  # a node's own position, or `count` past that of its pool's node
+    branch[0], branch[pooled] = -1, count + shown[pooled]
+    used, place = np.unique(np.append(branch, -1), return_inverse=True)
+    branches, used = sums.pooled(place[:-1] - 1, len(used) - 1), used[1:]
+    above = np.append(shown[arrays.parent], np.arange(count))[used]
+    is_searched = np.bincount(shown, _is_searched(model), count) > 0
+    kept = np.where(is_searched, _kept(evidence(model, branches, above)), 1.0)
 
-
-def _chi_squares(model: Model) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """By node, the likelihood ratio among its branches over their design effect, its df, and the classes in it."""
-    from scipy.special import xlogy
-
-    sums, parent = model.arrays.sums, model.arrays.parent[1:]
-    children, parents = sums[1:], sums[parent]
-
-    def by_node(values: np.ndarray) -> np.ndarray:
-        return np.bincount(parent, np.nan_to_num(values), len(model.arrays))
-
-    branches = by_node(children.n > 0)
-    if model.target.is_scale:
-        values, spreads, classes = variance.Y[None], parents.variance[None], np.full(len(model.arrays), 2)
-        left = np.fmax(ratio(by_node(children.weight * children.variance), sums.weight * sums.variance), 1e-3)
-        statistic = -np.log(left.clip(max=1)) * sums.weight * np.fmax(1 - ratio(branches + 1, sums.effective_n), 0)
-    else:
-        values, spreads, classes = np.eye(sums.counts.shape[-1]), parents.shares.T, (sums.counts > 0).sum(axis=-1)
-        statistic = 2 * by_node(xlogy(children.counts, np.nan_to_num(ratio(children.shares, parents.shares))).sum(-1))
-    df = np.maximum((branches - 1) * (classes - 1), 1)
-    share = ratio(children.weight, parents.weight)
-    trace = by_node((1 - share) * ratio(children.weight, children.effective_n)) * (classes - 1)
-    if sums.design:
-        actual, plain = (
-            sum(
-                by_node(children.weight * ratio(variance.of_contrasts(cases, value, parent), spread))
-                for value, spread in zip(values, spreads, strict=True)
-            )
-            for cases in (children, variance.independent(children))
-        )
-        trace = trace * np.fmax(ratio(actual, plain), 1)
-    return np.fmax(ratio(statistic * df, trace), 0), df, np.maximum(classes, 2)
-
-
-def _groupings(model: Model, split: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """About how many ways there are to split on each split's predictor, and how many answers it has."""
-    from scipy.special import comb, gammaln
-
-    splits, used = model.arrays.splits, model.arrays.splits.variable[split, 0]
-    is_scale = np.array([variable.is_scale for variable in model.predictors])[used]
-    is_nominal = np.array([variable.measure == "nominal" for variable in model.predictors])[used]
-    levels = np.array([len(variable.levels) for variable in model.predictors])[used]
-    arity = splits.arity[split].astype(float)
-    answers = np.where(is_scale, CUTS_OF_A_SCALE, levels) + splits.met_missing[split]
-    answers = np.maximum(np.minimum(answers, model.arrays.sums.n[split]), arity)
-    unordered = np.exp(np.minimum(answers * np.log(arity) - gammaln(arity + 1), 600)) - 1
-    ways = np.where(is_nominal, unordered, np.minimum(comb(answers - 1, arity - 1), 1e250))
-    return np.where(answers > arity, ways, 1), answers
-
-
-def _shrunk(model: Model, kept: np.ndarray) -> np.ndarray:
-    """Each node's shares or mean: its parent's, plus the part that is `kept` of the observed step down to it."""
-    arrays, kept = model.arrays, kept.copy()
-    observed = np.nan_to_num(arrays.sums.mean[:, None] if model.target.is_scale else arrays.sums.shares)
-    expected = observed.copy()
-    steps = (observed - observed[arrays.parent]) * (arrays.sums.n > 0)[:, None]
-    for level in arrays.levels[1:]:
-        parent = arrays.parent[level]
-        if not model.target.is_scale:  # no share may fall below zero, and siblings must still add up to their parent
-            np.fmin.at(kept, parent, np.fmin.reduce(ratio(expected[parent] + 1e-12, -steps[level]), axis=1))
-        expected[level] = expected[parent] + kept[parent, None] * steps[level]
+    observed = _values(sums)
+    steps = np.where(branches.n[:, None] > 0, _values(branches) - observed[above], 0)
+    expected, room = np.vstack([observed, observed]), np.ones(count)
+    for level in arrays.levels[:-1]:
+        here = np.flatnonzero((level.start <= above) & (above < level.stop))
+        node = above[here]
+        if not model.target.is_scale:  # no share may fall below zero, and branches must still add up to their node
+            np.fmin.at(room, node, np.fmin.reduce(ratio(expected[node] + 1e-12, -steps[here]), axis=1))
+        expected[used[here]] = expected[node] + (kept[node] * room[node])[:, None] * steps[here]
+    within = observed[pooled] - _values(branches)[place[pooled] - 1]  # holds only if no search made the pool's splits
+    expected[pooled] = expected[count + shown[pooled]] + np.where(is_searched[shown[pooled], None], 0, within)
+    expected = expected[:count]
+    for level in arrays.levels[:0:-1]:  # a withheld node that is split is the sum of its children
+        children = level.start + np.flatnonzero(hidden[arrays.parent[level]])
+        expected[arrays.parent[children]] = 0
+        np.add.at(expected, arrays.parent[children], expected[children] * arrays.shares[children, None])
     return expected[:, 0] if model.target.is_scale else expected.clip(0, 1)
+
+
+def _values(groups: Moments) -> np.ndarray:
+    """[group, 1] for means, or [group, class] for shares."""
+    return np.nan_to_num(groups.shares if groups.centre is None else groups.mean[:, None])

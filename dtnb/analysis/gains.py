@@ -9,6 +9,7 @@ import numpy as np
 from dtnb.analysis.evaluation import GroupedPredictions
 from dtnb.analysis.expected import training_sums
 from dtnb.analysis.rates import Focus, focus_of, is_small, rates
+from dtnb.analysis.scores import mean_scores, scores_of
 from dtnb.errors import Error, check_choice, check_number
 from dtnb.model import Model, Moments
 from dtnb.model.moments import ratio
@@ -28,21 +29,23 @@ class Aim:
     money: np.ndarray | None = None
     """[revenue or expense, class], per case. A last column is for classes that training lacked."""
     by_profit: bool = False
+    steps: np.ndarray | None = None
+    """The scores of an ordinal target's answers."""
 
     @classmethod
     def of(cls, model: Model, focus: object = None, revenue: Amounts = None, expense: Amounts = None) -> "Aim":
         """A single `revenue` is earned by each case of the focus class; a single `expense` is paid for every case."""
-        chosen = focus_of(model, focus)
+        chosen, steps = focus_of(model, focus), scores_of(model)
         if revenue is None and expense is None:
-            return cls(chosen)
+            return cls(chosen, steps=steps)
         if chosen is None:
             raise Error(f"revenue and expense go by class, but {model.target.name!r} is a scale. Leave them out.")
         revenues = _by_class(model, "revenue", revenue, list(chosen.classes))
         money = np.stack([revenues, _by_class(model, "expense", expense, slice(None))])
         profit = (money[0] - money[1])[:-1]
         if focus is not None or np.ptp(profit) == 0:
-            return cls(chosen, money)
-        return cls(Focus.of(model.target, np.flatnonzero(profit == profit.max()).tolist()), money, by_profit=True)
+            return cls(chosen, money, steps=steps)
+        return cls(Focus.of(model.target, np.flatnonzero(profit == profit.max())), money, by_profit=True, steps=steps)
 
     def scores(self, forecasts: np.ndarray) -> np.ndarray:
         """What groups with these forecasts are ranked by."""
@@ -122,24 +125,28 @@ def _columns(groups: Moments, whole: Moments, aim: Aim) -> Columns:
         found |= {"mean": observed, "sd": np.sqrt(groups.variance)}
     else:
         found |= {"hits": aim.focus.share(groups.counts), "rate": observed}
-    found |= {"se": se, "expected": expected, "low": low, "high": high} | _yields(groups.as_expected(), whole, aim)
-    found |= {f"observed_{name}": values for name, values in _yields(groups, whole, aim).items()}
+    if aim.steps is not None:
+        found["mean_score"] = mean_scores(aim.steps, groups.shares)
+    found |= {"se": se, "expected": expected, "low": low, "high": high}
+    for prefix, totals in (("", groups.as_expected()), ("observed_", groups)):
+        yields = _of_means(totals, whole, observed) if aim.focus is None else _of_classes(totals, whole, aim.focus)
+        if aim.money is not None:
+            yields |= _profits(totals, aim.money)
+        found |= {prefix + name: values for name, values in yields.items()}
     return found | {"small_base": is_small(groups) & (groups.n > 0)}
 
 
-def _yields(groups: Moments, whole: Moments, aim: Aim) -> Columns:
-    """Gain, lift and profit. For a scale target, the first two need means that are not negative."""
-    if aim.focus is None:
-        share, lift = (
-            groups.weight / whole.weight,
-            ratio(groups.mean, np.nan if (groups.mean < 0).any() else whole.mean),
-        )
-        return {"gain": np.where(share > 0, lift * share, np.nan if np.isnan(lift).all() else 0), "lift": lift}
-    found = {
-        "gain": ratio(aim.focus.share(groups.counts), aim.focus.share(whole.counts)),
-        "lift": ratio(aim.focus.share(groups.shares), aim.focus.share(whole.shares)),
+def _of_means(groups: Moments, whole: Moments, observed: np.ndarray) -> Columns:
+    """Gain and lift, which mean nothing if some `observed` mean is negative."""
+    share, lift = groups.weight / whole.weight, ratio(groups.mean, np.nan if (observed < 0).any() else whole.mean)
+    return {"gain": np.where(share > 0, lift * share, np.nan if np.isnan(lift).all() else 0), "lift": lift}
+
+
+def _of_classes(groups: Moments, whole: Moments, focus: Focus) -> Columns:
+    return {
+        "gain": ratio(focus.share(groups.counts), focus.share(whole.counts)),
+        "lift": ratio(focus.share(groups.shares), focus.share(whole.shares)),
     }
-    return found if aim.money is None else found | _profits(groups, aim.money)
 
 
 def _profits(groups: Moments, money: np.ndarray) -> Columns:

@@ -1,6 +1,7 @@
 """A group's rate or mean, with its 95% interval."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,11 @@ Z = 1.959963984540054
 SMALL_BASE = 30  # effective cases, below which a figure is flagged
 DOUBT = 0.4  # of the gap between an observed and an expected figure, the part that counts as one more standard error
 
+Several = list | tuple | set | frozenset | range
 
-class Focus(int):
+
+@dataclass(frozen=True)
+class Focus:
     """The classes that a table or picture is about, counted as one."""
 
     classes: tuple[int, ...]
@@ -26,13 +30,11 @@ class Focus(int):
     @classmethod
     def of(cls, target: Variable, classes: Iterable[int]) -> "Focus":
         """These classes, named by their answers."""
-        positions = tuple(sorted(set(classes)))
-        focus = cls(positions[0])
-        focus.classes, focus.label = positions, " / ".join(str(target.answers[i]) for i in positions)
-        return focus
+        positions = tuple(sorted(set(map(int, classes))))
+        return cls(positions, " / ".join(str(target.answers[i]) for i in positions))
 
-    def __bool__(self) -> bool:
-        return True
+    def __index__(self) -> int:
+        return self.classes[0]
 
     def share(self, shares: np.ndarray) -> np.ndarray:
         """The sum over these classes of `shares[..., class]`, or of counts."""
@@ -60,10 +62,10 @@ class Rates(NamedTuple):
 
 def focus_of(model: Model, focus: object = None) -> Focus | None:
     """The answer, or list of answers, that a table or picture is about; None for a scale target."""
-    target, is_list = model.target, isinstance(focus, list | tuple | set | frozenset)
+    target = model.target
     if isinstance(focus, Focus):
         return focus
-    if focus is not None and not is_list and not np.isscalar(focus):
+    if not (focus is None or np.isscalar(focus) or isinstance(focus, Several)):
         raise Error(
             f"The focus is an answer of {target.name!r} or a list of them, not a {type(focus).__name__}. "
             "Data goes in data=."
@@ -74,7 +76,7 @@ def focus_of(model: Model, focus: object = None) -> Focus | None:
         return None
     if focus is None:
         return Focus.of(target, [default_focus(target, model.root.sums.shares)])
-    answers = list(focus) if isinstance(focus, list | tuple | set | frozenset) else [focus]
+    answers = list(focus) if isinstance(focus, Several) else [focus]
     if not answers:
         raise Error(f"The focus names no answer. Give one or more of {list(target.answers)[:10]}.")
     return Focus.of(target, map(target.position, answers))

@@ -1,7 +1,5 @@
 """The mean score of an ordinal target: one number for a whole scale of answers."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from dtnb.model import Model
@@ -13,9 +11,6 @@ def scores_of(model: Model) -> np.ndarray | None:
     target, given = model.target, model.info.options.get("scores")
     if target.measure != "ordinal" or len(target.steps) < 3:
         return None
-    if isinstance(given, Mapping):
-        by_position = {target.position(answer): score for answer, score in given.items()}
-        given = [by_position[step] for step in range(len(target.steps))]
     return np.arange(1.0, len(target.steps) + 1) if given is None else np.array(given, float)
 
 

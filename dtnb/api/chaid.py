@@ -25,7 +25,8 @@ def chaid(
     alpha_merge: float = 0.05,
     bonferroni: bool = True,
     resplit: bool = False,
-    statistic: Literal["pearson", "likelihood"] = "pearson",
+    statistic: Literal["pearson", "likelihood"] | None = None,
+    scores: Mapping[Any, float] | Sequence[float] | None = None,
     intervals: int | Mapping[str, int] = 10,
     weight: str | bool | None = None,
     frequency: str | bool | None = None,
@@ -37,7 +38,7 @@ def chaid(
 
     Args:
         data: a Survey, a data frame or a path.
-        target: the variable to explain. Classes are tested by chi-square, ignoring any order; a scale by F.
+        target: the variable to explain. Classes are tested by chi-square, an ordinal for a trend, a scale by F.
         predictors: by default, all that the codebook does not set aside.
         exclude: names or `*` patterns to take out of the default predictors.
         exhaustive: merge right down to two groups, and keep the most significant stage.
@@ -48,7 +49,10 @@ def chaid(
         alpha_merge: two groups are merged if their p-value is above this; 1 merges only those that are too small.
         bonferroni: multiply each p-value by the number of groupings that merging could have come to.
         resplit: let a merged group be parted again, if two parts of it differ at `alpha_merge`.
-        statistic: Pearson's chi-square, or the "likelihood" ratio.
+        statistic: "pearson" or "likelihood". By default Pearson's chi-square, but for an ordinal target the
+            likelihood ratio of the row-effects model; "pearson" ignores its order.
+        scores: the numbers that an ordinal target's answers stand for, as {answer: score} or in their order.
+            By default 1, 2, 3...
         intervals: the number of bins, from 2 to 64, for every scale predictor or as {name: number}.
         weight, frequency: a survey weight, and a count of identical cases. They override the survey's.
         costs: {(actual, predicted): cost}. They change what a node predicts, not the splits.

@@ -28,13 +28,11 @@ def with_design(
     """
     if design is None:
         return sums
-    from scipy.sparse import csr_array, eye_array
+    from scipy.sparse import eye_array
 
     entries, width = entries_of(sums, rows, grouping)
     within = eye_array(grouping.groups, format="csr") if arrays is None else _within(arrays)
-    units = (design.strata if design.clusters is None else design.clusters)[entries.row]
-    shape = units.max(initial=0) + 1, grouping.groups
-    df = design.df(csr_array((np.ones(len(units)), (units, entries.cell // width)), shape=shape) @ within, sums.n)
+    df = design.df(design.members(entries.row, entries.cell // width, grouping.groups) @ within, sums.n)
     squares, features = sums.moments[:, WEIGHT_SQUARED], sums.moments.shape[-1]
     cells, cell = np.unique(entries.cell, return_inverse=True)
     if isinstance(design, Linearised) and len(cells) > MOST_CELLS:

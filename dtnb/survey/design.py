@@ -52,6 +52,16 @@ class DesignInfo:
             facts.append(say("raked to {names}", names=say(", ").join(self.raked)))
         return facts
 
+    def sentences(self, say: Words) -> list[str]:
+        """The design and its rules, for a note on method."""
+        told = [
+            say("Intervals and tests allow for the sample's design: {facts}.", facts=say(", ").join(self.facts(say)))
+        ]
+        if self.lonely and not self.replicates:
+            rule = "Strata with only one cluster ({n}) are set against the overall mean, which errs on the safe side."
+            told.append(say(rule, n=count(self.lonely)))
+        return told
+
 
 class Entries(NamedTuple):
     """What rows add to the totals of `cells` cells. A row may add to several."""
@@ -80,10 +90,14 @@ class Design(ABC):
 
     @abstractmethod
     def df(self, members: "csr_array", cases: np.ndarray) -> np.ndarray:
-        """The degrees of freedom of groups of so many `cases`. `members[cluster, group]` is positive where they meet.
+        """The degrees of freedom of groups that have these `members` and so many `cases`."""
 
-        Without clusters, its rows are the strata.
-        """
+    def members(self, row: np.ndarray, group: np.ndarray, groups: int) -> "csr_array":
+        """[cluster, group], positive where a group has rows of a cluster. Without clusters, it is by stratum."""
+        from scipy.sparse import csr_array
+
+        units = (self.strata if self.clusters is None else self.clusters)[row]
+        return csr_array((np.ones(len(row)), (units, group)), shape=(units.max(initial=0) + 1, groups))
 
     def take(self, rows: np.ndarray) -> Self:
         """The design of some of the rows."""

@@ -1,5 +1,6 @@
 """Which columns weight the rows, and under what design."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Any
@@ -96,6 +97,18 @@ class Weighting:
         after = raking.raked(before, cases, margins, limits)
         weighting, added = self._under_new(columns, "raked_weight", after)
         return replace(weighting, design=raking.calibrated(design, before, after, cases, margins, limits)), added
+
+    def renamed(self, names: Mapping[str, str]) -> "Weighting":
+        """With these new names for columns."""
+
+        def new(old: Any) -> Any:
+            return tuple(map(new, old)) if isinstance(old, tuple) else names.get(old, old)
+
+        design = self.design
+        if design:
+            fields = ("strata", "cluster", "fpc", "replicates", "raked")
+            design = replace(design, info=replace(design.info, **{f: new(getattr(design.info, f)) for f in fields}))
+        return Weighting(new(self.weight), new(self.frequency), self.unsettled, new(self.retired), design)
 
     def take(self, rows: np.ndarray) -> "Weighting":
         """The weighting of some of the rows."""

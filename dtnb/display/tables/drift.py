@@ -1,7 +1,6 @@
-"""The audit of a scored wave: answers that the tree has no branch for, and drift."""
+"""The table of what has changed in a new wave."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
@@ -17,35 +16,8 @@ from dtnb.text.words import Words
 POINTS = Format(lambda change: formats.fixed(100 * change, 1), "+0.0%;-0.0%;0.0%")
 
 
-def answers_table(model: Model, answers: pd.DataFrame, rows: int, say: Words) -> Table:
-    """New and missing answers, and the segments that their rows went to."""
-    titles = {variable.name: variable.title for variable in model.predictors}
-    found = [
-        say("New: {answer}", answer=answer) if kind == "new" else say("Missing")
-        for kind, answer in zip(answers.kind, answers.answer, strict=True)
-    ]
-    went = [phrases.listing([f"{leaf} ({n:,})" for leaf, n in went.items()], say, 4) for went in answers.segments]
-    columns = [
-        TableColumn("question", say("Question asked")),
-        TableColumn("found", say("Found")),
-        TableColumn("rows", say("Rows found"), COUNT),
-        TableColumn("share", say("Of all rows"), PERCENT),
-        TableColumn("went", say("Went to segment (rows)")),
-    ]
-    return Table(
-        say("New and missing answers"),
-        say("{n} rows scored. An answer is new if no training case gave it.", n=phrases.count(rows)),
-        answers.assign(question=answers.variable.map(titles), found=found, went=went),
-        columns,
-        highlighted=range((answers.kind == "new").sum()),
-        base="rows",
-        lang=say.lang,
-    )
-
-
-def drift_table(model: Model, *rest: Any) -> Table:
+def drift_table(model: Model, drift: Drift, say: Words) -> Table:
     """Each segment's size and rate in training and now."""
-    drift, say = next(item for item in rest if isinstance(item, Drift)), rest[-1]
     who = {
         node: model.names.get(node) or phrases.rule(model.nodes[leaves[0]], say, 4)
         for node, leaves in zip(model.segment_ids.tolist(), model.segments, strict=True)
@@ -136,3 +108,5 @@ def _notes(model: Model, drift: Drift, say: Words) -> Iterator[str]:
         yield say("This data is weighted by {names}.", names=phrases.listing(list(drift.weights), say))
     elif name := model.info.weight or model.info.frequency:
         yield say("The tree was weighted by {name} and this data is not, which can look like drift.", name=name)
+    if drift.lacks_design:
+        yield say("The tree's sample has clusters and this data states none, so chance can look like drift.")

@@ -27,7 +27,7 @@ BESIDE = ("n", "rate", "mean", *(f"cumulative_{name}" for name in ("share", "gai
 WIDTH = 914  # px: a notebook's output area on a laptop
 SPARE = (
     *("cumulative_lift", "hits", "training_n", "sd", "cumulative_rate", "cumulative_mean", "cumulative_expected"),
-    *("weighted_n", "mean_profit", "gain", "share", "lift", "cumulative_gain", "roi"),
+    *("weighted_n", "mean_profit", "mean_score", "gain", "share", "lift", "cumulative_gain", "roi"),
 )
 """The columns that are left to the frame, in this order, until the table fits."""
 
@@ -73,6 +73,7 @@ def gains_table(evaluation: Evaluation, aim: Aim, by: Any, priors: bool, say: Wo
         base=rows.base,
         charts=charts.of_gains(found),
         lang=say.lang,
+        rebuilt=parts.rebuilding(evaluation, lambda withheld: gains_table(withheld, aim, by, priors, say)),
     )
 
 
@@ -171,6 +172,7 @@ def _columns(found: Columns, is_weighted: object, say: Words) -> list[TableColum
         TableColumn("low", say("95% interval"), shown, until="high"),
         TableColumn("sd", say("SD"), shown),
         TableColumn("lift", say("Index"), PERCENT),
+        TableColumn("mean_score", say("Mean score"), fitted(found.get("mean_score", 0), 3)),
         TableColumn("rate_under_priors", say("Under priors"), PERCENT),
         TableColumn("training_n", "n", COUNT, say("Training"), base="training_n"),
         TableColumn(f"training_{key}", heading, shown, say("Training"), base="training_n"),

@@ -11,33 +11,35 @@ from dtnb.engine.interface import Sample
 from dtnb.model.moments import COUNT
 
 
-def bin_edges(sample: Sample, intervals: np.ndarray) -> np.ndarray:
-    """By [predictor, bin], the upper edges of so many `intervals` at most, padded with infinity."""
+def bin_edges(sample: Sample, intervals: np.ndarray, classes: int) -> np.ndarray:
+    """By [predictor, bin], the upper edges of so many `intervals` at most, padded with infinity.
+
+    Only the cases of the first so many `classes` are ranked; 0 stands for a scale target.
+    """
     edges = np.full((len(intervals), max(1, intervals.max())), np.inf)
     if intervals.any():
-        sample.root.scan(lambda histograms: _find_edges(histograms, intervals, edges), planes=1, powers=1)
+        sample.root.scan(lambda histograms: _find_edges(histograms, intervals, classes or 1, edges), planes=1, powers=1)
     return edges
 
 
 @kernel
-def _find_edges(histograms: Histograms, intervals: np.ndarray, edges: np.ndarray) -> None:
+def _find_edges(histograms: Histograms, intervals: np.ndarray, features: int, edges: np.ndarray) -> None:
     """A value's bin is floor(rank x intervals / (n + 1)), where ties share their mean rank."""
     for column in range(len(histograms.predictors)):
-        predictor, start, end = (
-            histograms.predictors[column],
-            histograms.start[column, 0],
-            answered_end(histograms, column, 0),
-        )
+        predictor, start = histograms.predictors[column], histograms.start[column, 0]
+        end = answered_end(histograms, column, 0)
         if intervals[predictor] == 0 or start == end:
             continue
-        n, below, previous, count = histograms.sums[start:end, COUNT].sum(), 0.0, 0, 0
-        for line in range(start, end):
-            tied = histograms.sums[line, COUNT].sum()
+        n, below, previous, count, last = histograms.sums[start:end, COUNT, :features].sum(), 0.0, 0, 0, start
+        for entry in range(start, end):
+            tied = histograms.sums[entry, COUNT, :features].sum()
+            if tied == 0:
+                continue
             place = math.floor((below + (tied + 1) / 2) * intervals[predictor] / (n + 1))
-            if place > previous and line > start:
-                edges[predictor, count] = _edge(histograms.value[line - 1], histograms.value[line])
+            if place > previous and below > 0:
+                edges[predictor, count] = _edge(histograms.value[last], histograms.value[entry])
                 count += 1
-            below, previous = below + tied, place
+            below, previous, last = below + tied, place, entry
         edges[predictor, count] = histograms.value[end - 1]
 
 

@@ -24,6 +24,8 @@ class MergeRules(NamedTuple):
     """The options that a kernel needs."""
 
     test: int
+    classes: int
+    """How many of the target's classes, from the first, take part; 0 for a scale."""
     log_alpha_merge: float
     least_child: float
     exhaustive: bool
@@ -50,7 +52,7 @@ def merge(workspace: MergeWorkspace, kind: Kind, rules: MergeRules) -> int:
 @view
 def _merge_while_alike(workspace: MergeWorkspace, kind: Kind, end: int, rules: MergeRules) -> None:
     """Kass's way: join the likest pair until it differs significantly."""
-    groups, resplits = end, end * rules.resplit  # without a limit, joining and resplitting could take turns for ever
+    groups, resplits = end, end if rules.resplit else 0  # or joining and resplitting could take turns for ever
     while groups > 2:
         one, other, log_p = _likest_pair(workspace, kind, end)
         if log_p <= rules.log_alpha_merge:
@@ -78,8 +80,9 @@ def _merge_to_best(workspace: MergeWorkspace, kind: Kind, end: int) -> None:
         if groups > 2:
             one, other, _ = _likest_pair(workspace, kind, end)
             _note_change(workspace, kind, join(workspace, kind, one, other))
-    for category in range(end if end > 1 else 0):
-        workspace.group[category] = workspace.kept[category]
+    if end > 1:
+        for category in range(end):
+            workspace.group[category] = workspace.kept[category]
     recount(workspace, kind)
 
 
@@ -121,10 +124,10 @@ def _place_missing(workspace: MergeWorkspace, kind: Kind, rules: MergeRules) -> 
     may_pool = groups == 2 and cases_in(workspace, missing) >= rules.least_child
     may_pool = may_pool and likeness(workspace, kind, FIRST, second) > rules.log_alpha_merge
     pairs = ((most_alike(workspace, kind, missing, FIRST, missing)[0], missing), (FIRST, second))
-    for evaluation in range(1 + may_pool):
-        log_p = _if_joined(workspace, kind, pairs[evaluation][0], pairs[evaluation][1])
+    for trial in range(2 if may_pool else 1):
+        log_p = _if_joined(workspace, kind, pairs[trial][0], pairs[trial][1])
         if not exceeds(log_p, best):
-            best, choice = log_p, pairs[evaluation]
+            best, choice = log_p, pairs[trial]
     if choice[0] >= 0:
         join(workspace, kind, choice[0], choice[1])
 

@@ -1,24 +1,28 @@
 """CHAID's options, and its answers to the grower."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from dtnb.engine.candidates import Candidates, Slots
+from dtnb.engine.design_tables import DesignTables
 from dtnb.engine.grower import UNLIMITED, grow
 from dtnb.engine.interface import Frontier
 from dtnb.errors import Error, check_choice, check_number, unknown
 from dtnb.methods.chaid.binning import bin_edges
 from dtnb.methods.chaid.merging import MergeRules
+from dtnb.methods.chaid.scores import scores_of
 from dtnb.methods.chaid.search import search_block
-from dtnb.methods.chaid.significance import LIKELIHOOD, PEARSON, F, significance
+from dtnb.methods.chaid.significance import significance
+from dtnb.methods.chaid.tables import LIKELIHOOD, PEARSON, ROW_EFFECTS, F, TestWorkspace
 from dtnb.methods.description import Description, Options, Statistic
 from dtnb.methods.method import SLACK, Method
-from dtnb.model import Moments, Stop, TreeArrays
+from dtnb.model import Moments, Splits, Stop, TreeArrays
+from dtnb.model.moments import COUNT
 from dtnb.text.words import Words
 
 INTERVALS, MOST_INTERVALS = 10, 64
@@ -47,7 +51,8 @@ class Chaid(Method):
     alpha_merge: float = 0.05
     bonferroni: bool = True
     resplit: bool = False
-    statistic: str = "pearson"
+    statistic: str | None = None
+    scores: Mapping[Any, float] | Sequence[float] | None = None
     intervals: int | Mapping[str, int] = INTERVALS
     prune: None = None
 
@@ -57,18 +62,24 @@ class Chaid(Method):
             check_choice(option, getattr(self, option), True, False)
         for option in ("alpha_split", "alpha_merge"):
             check_number(option, getattr(self, option), 1e-300, 1)
-        check_choice("statistic", self.statistic, *TESTS)
+        if self.statistic is not None:
+            check_choice("statistic", self.statistic, *TESTS)
         self._check_intervals()
         if self.prune is not None:
             raise Error("CHAID stops by its tests and is not pruned. For a smaller tree, lower alpha_split.")
         if self.exhaustive and self.resplit:
             raise Error("Exhaustive CHAID merges down to two groups and never resplits. Leave resplit out.")
-        if self.sample.target.is_scale and self.statistic != "pearson":
+        if self.sample.target.is_scale and self.statistic == "likelihood":
             raise Error(f"{self.sample.target.name!r} is a scale, split by the F test. Leave statistic out.")
+        if self.scores is not None and self._test != ROW_EFFECTS:
+            raise Error(
+                f"scores are for the likelihood ratio of an ordinal target. Declare the order of "
+                f"{self.sample.target.name!r} with survey.declare(order=[...]), and leave statistic out."
+            )
 
     @classmethod
     def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
-        is_exhaustive = options.get("exhaustive")
+        is_exhaustive, is_ordinal = options.get("exhaustive"), options.get("scores")
         return Description(
             say("Exhaustive CHAID") if is_exhaustive else "CHAID",
             (
@@ -84,7 +95,11 @@ class Chaid(Method):
             ),
             citation="Biggs, de Ville & Suen, 1991" if is_exhaustive else "Kass, 1980",
             reference=BIGGS if is_exhaustive else KASS,
-            idle_options=("prune", "statistic") if is_scale else ("prune",),
+            idle_options=("prune", "statistic", "scores")
+            if is_scale
+            else ("prune",)
+            if is_ordinal
+            else ("prune", "scores"),
             advice={
                 Stop.NOT_SIGNIFICANT: say(
                     "No predictor is significant here. Raise {option} to go on.", option="alpha_split"
@@ -104,25 +119,54 @@ class Chaid(Method):
 
     def default_min_child(self) -> float:
         """SPSS's 50, but no more than 5% of the cases and no less than 1%; and at least five."""
-        n = float(self.sample.sums.n)
+        n = float(self.sample.sums.moments[COUNT, : self._classes or 1].sum())
         return math.ceil(max(5, n / 100, min(50, n / 20)))
 
     @cached_property
     def _edges(self) -> np.ndarray:
         named = self.intervals if isinstance(self.intervals, Mapping) else {}
         others = INTERVALS if isinstance(self.intervals, Mapping) else self.intervals
-        counts = [named.get(variable.name, others) * variable.is_scale for variable in self.sample.predictors]
-        return bin_edges(self.sample, np.array(counts, np.int64))
+        counts = [named.get(v.name, others) if v.is_scale else 0 for v in self.sample.predictors]
+        return bin_edges(self.sample, np.array(counts, np.int64), self._classes)
 
     @cached_property
     def _slots(self) -> Slots:
         return Slots.of(self.sample.predictors, cuts=max(1, self._edges.shape[1] - 1))
 
     @cached_property
+    def _test(self) -> int:
+        target = self.sample.target
+        if target.is_scale:
+            return F
+        if target.measure == "ordinal" and len(target.steps) > 1 and self.statistic != "pearson":
+            return ROW_EFFECTS
+        return TESTS[self.statistic or "pearson"]
+
+    @cached_property
+    def _classes(self) -> int:
+        """How many classes choose the splits: under the row-effects test, not those that are off the scale."""
+        return len(self.sample.target.steps if self._test == ROW_EFFECTS else self.sample.target.levels)
+
+    @cached_property
+    def _scores(self) -> np.ndarray:
+        """The scores of an ordinal target's steps, as the user has them."""
+        return scores_of(self.sample, self.scores) if self._test == ROW_EFFECTS else np.empty(0)
+
+    @cached_property
+    def _unit_scores(self) -> np.ndarray:
+        """The same from 0 to 1, which changes no test."""
+        return (self._scores - self._scores.min()) / np.ptp(self._scores) if len(self._scores) else self._scores
+
+    @cached_property
     def _rules(self) -> MergeRules:
-        test = F if self.sample.target.is_scale else TESTS[self.statistic]
-        least = self.least_child - SLACK
-        return MergeRules(test, math.log(self.alpha_merge), least, self.exhaustive, self.resplit, self.bonferroni)
+        limits = math.log(self.alpha_merge), self.least_child - SLACK
+        return MergeRules(self._test, self._classes, *limits, self.exhaustive, self.resplit, self.bonferroni)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """With the test that was used, and its scores as a list."""
+        statistic = "likelihood" if self._test in (LIKELIHOOD, ROW_EFFECTS) else "pearson"
+        return super().options | {"statistic": statistic, "scores": tuple(self._scores.tolist()) or None}
 
     def full_tree(self, levels: int = UNLIMITED) -> TreeArrays:
         """Grown on bins, which are quicker to tally than values."""
@@ -133,12 +177,13 @@ class Chaid(Method):
         return 1e-9 + 1e-11 * nodes.n
 
     def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
-        found, edges, rules = (
-            Candidates.blank(self._slots, len(nodes.n), len(self.statistics)),
-            self._edges,
-            self._rules,
-        )
-        frontier.scan(lambda histograms: search_block(histograms, edges, rules, found), planes=3, powers=3)
+        found = Candidates.blank(self._slots, len(nodes.n), len(self.statistics))
+        settings = self._edges, self._rules, self._unit_scores
+        if self.sample.design is None:
+            frontier.scan(lambda histograms: search_block(histograms, *settings, 0.0, found), planes=3, powers=3)
+        else:
+            for histograms, df in DesignTables(self.sample, self._classes).scan(frontier, self._edges):
+                search_block(histograms, *settings, df, found)
         return found
 
     def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:
@@ -147,9 +192,18 @@ class Chaid(Method):
         verdict = np.where(found.statistics[chosen][:, -1] > math.log(self.alpha_split), Stop.NOT_SIGNIFICANT, 0)
         return best, np.where(found.arity[chosen] == 0, Stop.NO_SPLIT, verdict)
 
+    def statistics_of(self, frontier: Frontier, splits: Splits) -> tuple[float, ...]:
+        if self.sample.design is None:
+            return super().statistics_of(frontier, splits)
+        return self._tested(*DesignTables(self.sample, self._classes).of_nodes(frontier.descend(splits)))
+
     def assess(self, children: Moments) -> tuple[float, ...]:
-        """The user chose the groups, so there is no search for Bonferroni to allow for."""
-        sums = children.moments[children.n > 0]
-        totals = sums[..., :1] if self.sample.target.is_scale else sums.sum(axis=-1, keepdims=True)
-        table = np.concatenate([sums, totals], axis=-1)
-        return significance(table, np.arange(len(table)), self._rules.test, np.empty(len(table)))
+        return self._tested(children.moments[..., : self._classes or None], 0.0)
+
+    def _tested(self, sums: np.ndarray, df: float) -> tuple[float, ...]:
+        """The test of groups that the user chose, so that there is no search for Bonferroni to allow for."""
+        table = np.concatenate([sums, sums[..., : self._classes or 1].sum(axis=-1, keepdims=True)], axis=-1)
+        groups = np.flatnonzero(table[:, COUNT, -1])
+        if len(groups) < 2:
+            return 0.0, 0.0, math.nan, 0.0
+        return significance(table, groups, self._test, TestWorkspace.of(*sums.shape, self._unit_scores, df))

@@ -4,8 +4,8 @@ import math
 
 from dtnb.compiled import called, inlined
 from dtnb.engine.candidates import sort_by
-from dtnb.methods.chaid.groups import FIRST, Kind, MergeWorkspace, add_line, clear_line, exceeds, likeness, recount
-from dtnb.methods.chaid.significance import TOTAL, F, weights_plane
+from dtnb.methods.chaid.groups import FIRST, Kind, MergeWorkspace, add_sums, clear_sums, exceeds, likeness, recount
+from dtnb.methods.chaid.tables import ROW_EFFECTS, TOTAL, F, moment, weight_row
 
 EVERY_PARTING = 10  # the most nominal categories for which each parting is tried
 
@@ -21,32 +21,34 @@ def resplit(workspace: MergeWorkspace, kind: Kind, group: int, log_alpha: float)
         return -1
     every = not kind.ordered and count <= EVERY_PARTING
     stayed, left = len(workspace.table) - 2, len(workspace.table) - 1
-    clear_line(workspace.table, stayed)
-    clear_line(workspace.table, left)
-    add_line(workspace.table, group, 1.0, workspace.table, stayed)
+    clear_sums(workspace.table, stayed)
+    clear_sums(workspace.table, left)
+    add_sums(workspace.table, group, 1.0, workspace.table, stayed)
     best, best_trial = math.inf, FIRST
-    for evaluation in range(1, 1 << (count - 1) if every else count):
-        member = _lowest_bit(evaluation) if every else evaluation - 1
-        sign = 1.0 if _has_left(member, evaluation, every) else -1.0
-        add_line(workspace.categories, workspace.kept[workspace.order[member]], sign, workspace.table, left)
-        add_line(workspace.categories, workspace.kept[workspace.order[member]], -sign, workspace.table, stayed)
+    for trial in range(1, 1 << (count - 1) if every else count):
+        member = _lowest_bit(trial) if every else trial - 1
+        sign = 1.0 if _has_left(member, trial, every) else -1.0
+        add_sums(workspace.categories, workspace.kept[workspace.order[member]], sign, workspace.table, left)
+        add_sums(workspace.categories, workspace.kept[workspace.order[member]], -sign, workspace.table, stayed)
         log_p = likeness(workspace, kind, stayed, left)
         if exceeds(best, log_p):
-            best, best_trial = log_p, evaluation
+            best, best_trial = log_p, trial
     return _part(workspace, kind, count, best_trial, every) if best <= log_alpha else -1
 
 
 @inlined
 def _line_up(workspace: MergeWorkspace, kind: Kind, group: int) -> int:
     """List a group's categories in `kept`, with their `order`: a nominal's is by mean, or by the commonest class."""
-    plane, feature, count = weights_plane(workspace.table), 0, 0
+    row, feature, count = weight_row(workspace.table), 0, 0
     for other in range(workspace.table.shape[2] - 1):
-        if workspace.table[group, plane, other] > workspace.table[group, plane, feature] * (1 + 1e-9):
+        if workspace.table[group, row, other] > workspace.table[group, row, feature] * (1 + 1e-9):
             feature = other
-    feature = 1 if kind.test == F else feature
     for category in range(group, kind.size):
         if workspace.group[category] == group:
-            level = workspace.categories[category, plane, feature] / workspace.categories[category, plane, TOTAL]
+            level = workspace.categories[category, row, feature]
+            if kind.test in (F, ROW_EFFECTS):
+                level = moment(workspace.categories, category, row, 1, workspace.testing.scores)
+            level /= workspace.categories[category, row, TOTAL]
             workspace.kept[count], workspace.scratch[count] = category, category if kind.ordered else level
             count += 1
     sort_by(workspace.scratch, workspace.order[:count])
@@ -62,22 +64,22 @@ def _lowest_bit(number: int) -> int:
 
 
 @inlined
-def _has_left(member: int, evaluation: int, every: bool) -> bool:
-    return (evaluation ^ evaluation >> 1) >> member & 1 == 1 if every else member < evaluation
+def _has_left(member: int, trial: int, every: bool) -> bool:
+    return (trial ^ trial >> 1) >> member & 1 == 1 if every else member < trial
 
 
 @inlined
-def _part(workspace: MergeWorkspace, kind: Kind, count: int, evaluation: int, every: bool) -> int:
+def _part(workspace: MergeWorkspace, kind: Kind, count: int, trial: int, every: bool) -> int:
     """Make the two parts of a trial into groups, each known by its first category."""
     first_stayed = first_left = kind.size
     for member in range(count):
-        if _has_left(member, evaluation, every):
+        if _has_left(member, trial, every):
             first_left = min(first_left, workspace.kept[workspace.order[member]])
         else:
             first_stayed = min(first_stayed, workspace.kept[workspace.order[member]])
     for member in range(count):
         workspace.group[workspace.kept[workspace.order[member]]] = (
-            first_left if _has_left(member, evaluation, every) else first_stayed
+            first_left if _has_left(member, trial, every) else first_stayed
         )
     recount(workspace, kind)
     return max(first_left, first_stayed)

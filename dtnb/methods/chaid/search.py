@@ -6,16 +6,22 @@ from dtnb.compiled import kernel, view
 from dtnb.engine.candidates import NOMINAL, SCALE, Candidates, branches_of
 from dtnb.engine.histograms import Histograms
 from dtnb.methods.chaid.bonferroni import log_factor
-from dtnb.methods.chaid.groups import Kind, MergeWorkspace, clear_line, list_groups, overall
+from dtnb.methods.chaid.groups import Kind, MergeWorkspace, clear_sums, list_groups, overall
 from dtnb.methods.chaid.merging import MergeRules, merge
-from dtnb.methods.chaid.significance import TOTAL, F
+from dtnb.methods.chaid.tables import TOTAL
 from dtnb.model.cells import MISSING
+from dtnb.model.moments import COUNT
 
 
-def search_block(histograms: Histograms, edges: np.ndarray, rules: MergeRules, found: Candidates) -> None:
-    """Fill in the candidates of the predictors that were tallied."""
-    lines = min(histograms.longest, int(np.diff(found.slots.offset).max()) + 1)
-    _search(histograms, edges, rules, MergeWorkspace.of(lines, *histograms.sums.shape[1:]), found)
+def search_block(
+    histograms: Histograms, edges: np.ndarray, rules: MergeRules, scores: np.ndarray, df: float, found: Candidates
+) -> None:
+    """Fill in the candidates of the predictors that were tallied. `scores` and `df` are for the tests."""
+    size, (rows, features) = (
+        min(histograms.longest, int(np.diff(found.slots.offset).max()) + 1),
+        histograms.sums.shape[1:],
+    )
+    _search(histograms, edges, rules, MergeWorkspace.of(size, rows, rules.classes or features, scores, df), found)
 
 
 @kernel
@@ -26,14 +32,14 @@ def _search(
         predictor = histograms.predictors[column]
         measure = found.slots.measure[predictor]
         for node in range(histograms.start.shape[1]):
-            size = _gather(histograms, column, node, edges[predictor], measure == SCALE, rules.test == F, workspace)
+            size = _gather(histograms, column, node, edges[predictor], measure == SCALE, rules.classes, workspace)
             if size < 2:
                 continue
-            answered = size - (workspace.value[size - 1] == MISSING)
+            answered = size - 1 if workspace.value[size - 1] == MISSING else size
             kind = Kind(size, 0 if measure == NOMINAL else answered, rules.test)
             if merge(workspace, kind, rules) > 1:
                 _write_branches(workspace, kind, answered, found, node, predictor)
-                _write_figures(workspace, kind, rules, found, node, predictor)
+                _write_statistics(workspace, kind, rules, found, node, predictor)
 
 
 @view
@@ -43,26 +49,29 @@ def _gather(
     node: int,
     edges: np.ndarray,
     binned: bool,
-    of_scale: bool,
+    classes: int,
     workspace: MergeWorkspace,
 ) -> int:
-    """Copy a table's categories into the room, and count them. A scale may have been tallied in bins or not."""
+    """Copy a table's categories into the workspace, and count them. A scale may have been tallied in bins or not."""
     size = place = 0
-    for line in range(histograms.start[column, node], histograms.end[column, node]):
-        value = histograms.value[line]
+    for entry in range(histograms.start[column, node], histograms.end[column, node]):
+        if 0 < classes < histograms.sums.shape[2] and histograms.sums[entry, COUNT, :classes].sum() == 0:
+            continue
+        value = histograms.value[entry]
         if binned and value != MISSING:
             while value > edges[place]:
                 place += 1
             value = edges[place]
         if size == 0 or value != workspace.value[size - 1]:
             workspace.value[size] = value
-            clear_line(workspace.categories, size)
+            clear_sums(workspace.categories, size)
             size += 1
-        for plane in range(histograms.sums.shape[1]):
-            for feature in range(histograms.sums.shape[2]):
-                amount = histograms.sums[line, plane, feature]
-                workspace.categories[size - 1, plane, feature] += amount
-                workspace.categories[size - 1, plane, TOTAL] += 0 if of_scale and feature else amount
+        for row in range(histograms.sums.shape[1]):
+            for feature in range(workspace.categories.shape[2] - 1):
+                amount = histograms.sums[entry, row, feature]
+                workspace.categories[size - 1, row, feature] += amount
+                if classes or feature == 0:
+                    workspace.categories[size - 1, row, TOTAL] += amount
     return size
 
 
@@ -92,7 +101,7 @@ def _write_branches(
 
 
 @view
-def _write_figures(
+def _write_statistics(
     workspace: MergeWorkspace, kind: Kind, rules: MergeRules, found: Candidates, node: int, predictor: int
 ) -> None:
     """The adjusted p-value stops at 1, but the score goes on, so that hopeless candidates still have an order."""
@@ -100,6 +109,6 @@ def _write_figures(
     if rules.bonferroni:
         groups = found.arity[node, predictor]
         log_p += log_factor(kind.size, kind.ordered, groups, rules.exhaustive, workspace.scratch)
-    figures = found.statistics[node, predictor]
-    figures[0], figures[1], figures[2], figures[3] = statistic, df, df2, min(log_p, 0.0)
+    written = found.statistics[node, predictor]
+    written[0], written[1], written[2], written[3] = statistic, df, df2, min(log_p, 0.0)
     found.score[node, predictor] = -log_p

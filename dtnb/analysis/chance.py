@@ -1,0 +1,103 @@
+"""How the differences among a split's branches compare with those that the same search would find in noise."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dtnb.model import Model, Moments, variance
+from dtnb.model.moments import ratio
+
+CUTS_OF_A_SCALE = 20  # neighbouring cuts give much the same split, so a scale counts as this many bins at most
+LEAST_RESIDUAL = 1e-3  # of a scale's sum of squares, so that a perfect split of a few cases is not infinitely strong
+
+
+class Evidence(NamedTuple):
+    """For each node that is split; meaningless for a leaf."""
+
+    statistic: np.ndarray
+    """The likelihood ratio among its branches, over their design effect."""
+    df: np.ndarray
+    groupings: np.ndarray
+    """About how many splits of that predictor there were to choose from."""
+    unmerged_df: np.ndarray
+    """Of all the predictor's answers apart. No grouping of them has a larger statistic."""
+    predictors: np.ndarray
+    """How many there were to choose from."""
+
+    @property
+    def p(self) -> np.ndarray:
+        """Bonferroni's bound on the chance that the search finds as strong a split in noise."""
+        from scipy.special import chdtrc
+
+        own = np.fmin(self.groupings * chdtrc(self.df, self.statistic), chdtrc(self.unmerged_df, self.statistic))
+        return np.minimum(self.predictors * own, 1)
+
+    def of_noise(self, p: float) -> np.ndarray:
+        """The statistic whose bound is `p`."""
+        from scipy.special import chdtri
+
+        return np.fmin(
+            chdtri(self.df, p / self.predictors / self.groupings), chdtri(self.unmerged_df, p / self.predictors)
+        )
+
+
+def evidence(model: Model, branches: Moments, node: np.ndarray) -> Evidence:
+    """By position, from groups that are each a branch of some `node`."""
+    sums = model.arrays.sums
+    count = np.bincount(node, branches.n > 0, len(sums.n))
+    classes = np.full(len(sums.n), 2) if model.target.is_scale else np.maximum((sums.counts > 0).sum(axis=-1), 2)
+    df = np.maximum(count - 1, 1) * (classes - 1)
+    statistic = ratio(_likelihood_ratio(sums, branches, node, count), _design_effect(sums, branches, node, count))
+    groupings, answers = _groupings(model)
+    is_stated = np.isin(model.ids, list(model.stated))
+    return Evidence(
+        np.fmax(statistic, 0),
+        df,
+        np.where(is_stated, 1, groupings),
+        np.where(is_stated, df, np.maximum((answers - 1) * (classes - 1), df)),
+        np.where(is_stated, 1, len(model.predictors)),
+    )
+
+
+def _by_node(values: np.ndarray, node: np.ndarray, sums: Moments) -> np.ndarray:
+    return np.bincount(node, np.nan_to_num(values), len(sums.n))
+
+
+def _likelihood_ratio(sums: Moments, branches: Moments, node: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """Of the weighted cases. For a scale it is the normal one, on the degrees of freedom that are left."""
+    from scipy.special import xlogy
+
+    if sums.centre is None:
+        relative = np.nan_to_num(ratio(branches.shares, sums.shares[node]))
+        return 2 * _by_node(xlogy(branches.counts, relative).sum(axis=-1), node, sums)
+    between = _by_node(branches.weight * (branches.mean - sums.mean[node]) ** 2, node, sums)
+    left = np.maximum(1 - ratio(between, sums.weight * sums.variance), LEAST_RESIDUAL)
+    return -np.log(left) * sums.weight * np.fmax(1 - ratio(count + 1, sums.effective_n), 0)
+
+
+def _design_effect(sums: Moments, branches: Moments, node: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """The mean one of the branches' contrasts, in units of weight. A design is never taken to lower it."""
+    others = 1 - ratio(branches.weight, sums.weight[node])
+    of_weights = ratio(_by_node(others * ratio(branches.weight, branches.effective_n), node, sums), count - 1)
+    if branches.design is None:
+        return of_weights
+    values = np.eye(sums.counts.shape[-1]) if sums.centre is None else variance.Y[None]
+    actual, plain = (
+        _by_node(branches.weight * sum(variance.of_contrasts(cases, value, node) for value in values), node, sums)
+        for cases in (branches, variance.independent(branches))
+    )
+    return of_weights * np.fmax(ratio(actual, plain), 1)
+
+
+def _groupings(model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """By node, about how many ways there are to make as many branches from its predictor, and its number of answers."""
+    from scipy.special import comb, gammaln
+
+    splits, used = model.arrays.splits, model.arrays.splits.variable[:, 0]
+    is_nominal = np.array([variable.measure == "nominal" for variable in model.predictors])[used]
+    answers = np.array([CUTS_OF_A_SCALE if v.is_scale else len(v.levels) for v in model.predictors])[used]
+    arity = np.maximum(splits.arity, 2.0)
+    answers = np.maximum(np.minimum(answers + splits.met_missing, model.arrays.sums.n), arity)
+    unordered = np.exp(np.minimum(answers * np.log(arity) - gammaln(arity + 1), 500)) - 1
+    ways = np.where(is_nominal, unordered, np.minimum(comb(answers - 1, arity - 1), 1e200))
+    return np.where(answers > arity, np.maximum(ways, 1), 1), answers
