@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from dtnb.errors import Error
+from dtnb.export.pmml.reading import from_pmml
 from dtnb.files import PathLike
 from dtnb.methods.fit import Fit
 from dtnb.model import saved
@@ -13,13 +14,17 @@ MOST_BYTES = 200_000_000
 
 
 def load(path: PathLike) -> Tree:
-    """Read a tree that `tree.save` wrote. It predicts, draws and exports; what needs rows needs `attach`.
+    """Read a tree that `tree.save` wrote, or PMML from SPSS Statistics, Modeler or another program.
+
+    It predicts, draws and exports. What needs rows needs `attach`.
 
     >>> tree.save("tree.json")
     >>> dtnb.load("tree.json") == tree
     True
     """
-    return Tree(Fit(saved.from_json(_contents(path), path)))
+    contents = _contents(path)
+    is_xml = contents.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")  # after any byte-order mark
+    return Tree(Fit((from_pmml if is_xml else saved.from_json)(contents, path)))
 
 
 def _contents(path: PathLike) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dtnb.engine.interface import Sample
-from dtnb.engine.samples import sample_for
+from dtnb.engine.samples import sample_for, training_sample
 from dtnb.errors import Error, unknown
 from dtnb.methods import registry
 from dtnb.methods.fit import Fit
@@ -40,16 +40,31 @@ def detached(fit: Fit) -> Model:
 def attach(model: Model, data: Any, unsaved: Mapping[str, Any]) -> Fit:
     """The model with its method bound to `data`. `unsaved` are options that are data themselves, such as folds."""
     info = model.info
+    if info.imported:
+        return _adopted(model, as_survey(data, weight=info.weight, frequency=info.frequency), unsaved)
     survey = as_survey(data, weight=info.weight or False, frequency=info.frequency or False)
     model = replace(model, predictors=tuple(_restored(variable, survey) for variable in model.predictors))
     sample = sample_for(model, Wave(survey, unseen="missing"), range(len(model.predictors)))
-    sample = replace(sample, weight=info.weight, frequency=info.frequency, unapplied_weights=info.unapplied_weights)
+    kept = ("weight", "frequency", "unapplied_weights", "notices", "whole")
+    sample = replace(sample, **{name: getattr(info, name) for name in kept})
     found = _checked_totals(model, sample)
     method = _method(model, sample, unsaved)
     model = replace(model, info=replace(info, sources=survey.sources))
     if not _agree(found, model.arrays.sums).all():
         return Fit(_unmasked(model, found, method), method)
     return Fit(replace(model, pruning=model.pruning and _regrown(model.pruning, method)), method)
+
+
+def _adopted(model: Model, survey: Survey, unsaved: Mapping[str, Any]) -> Fit:
+    """Another program's tree, with exact totals. Its file names few predictors, so it gains the data's others."""
+    known = {variable.name: _restored(variable, survey) for variable in model.predictors}
+    usual = training_sample(survey, model.target.name, None)
+    model = replace(model, predictors=(*known.values(), *(v for v in usual.predictors if v.name not in known)))
+    sample = sample_for(model, Wave(survey, unseen="missing"), range(len(model.predictors)))
+    arrays = replace(model.arrays, sums=_checked_totals(model, sample))
+    method = _method(model, replace(sample, whole=usual.whole), unsaved)
+    info = replace(method.info(arrays), options={}, imported=model.info.imported, sources=survey.sources)
+    return Fit(replace(model, arrays=arrays, info=info), method)
 
 
 def _unmasked(model: Model, found: Moments, method: Method) -> Model:
@@ -89,7 +104,10 @@ def _checked_totals(model: Model, sample: Sample) -> Moments:
     if new := list(compress(sample.target.answers[len(classes) :], sample.sums.counts[len(classes) :])):
         raise Error(f"{problem}: {model.target.name!r} has the answer {new[0]!r}. {OTHER_DATA}")
     found, saved = replace(sample, target=model.target).by_node(arrays), arrays.sums
-    if not (agrees := _agree(found, saved, powers=2)).all():  # a file may withhold the higher powers
+    agrees = _agree(found, saved, powers=2)  # a file may withhold the higher powers
+    if not model.info.imported:  # PMML has the weighted counts alone
+        agrees &= np.isclose(found.n, saved.n, rtol=1e-9)
+    if not agrees.all():
         at = int(agrees.argmin())
         what = f"{found.n[at]:,.10g} cases in node {model.ids[at]}, where the tree has {saved.n[at]:,.10g}"
         if np.isclose(found.n[at], saved.n[at]):
@@ -99,9 +117,9 @@ def _checked_totals(model: Model, sample: Sample) -> Moments:
 
 
 def _agree(found: Moments, saved: Moments, powers: int = POWERS) -> np.ndarray:
-    """Whether each node has the same cases and weighted totals: of each class, or of a scale's first `powers`."""
+    """Whether each node has the same weighted totals: of each class, or of a scale's first `powers`."""
     close = np.isclose(found.counts, saved.counts, rtol=1e-7, atol=1e-9 * _magnitudes(saved[0]))
-    return close[:, : None if saved.centre is None else powers].all(axis=1) & np.isclose(found.n, saved.n, rtol=1e-9)
+    return close[:, : None if saved.centre is None else powers].all(axis=1)
 
 
 def _magnitudes(root: Moments) -> np.ndarray:
@@ -118,7 +136,8 @@ def _method(model: Model, sample: Sample, unsaved: Mapping[str, Any]) -> Method:
     known = {field.name: field for field in fields(algorithm) if field.init and field.name != "sample"}
     if strange := [name for name in (*info.options, *unsaved) if name not in known]:
         raise unknown(f"{info.method} option", strange[0], known)
-    options = {name: None for name, field in known.items() if not field.repr} | {**info.options, **unsaved}
+    options = {name: None for name, field in known.items() if not (field.repr or info.imported)}
+    options |= {**info.options, **unsaved}
     if priors_and_costs.priors is not None:
         options["priors"] = dict(zip(answers, priors_and_costs.priors.tolist(), strict=True))
     if priors_and_costs.costs is not None:

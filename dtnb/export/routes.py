@@ -44,6 +44,11 @@ class Field:
         return bool(self.variable.levels) and all(isinstance(code, bool) for code in self.variable.levels)
 
     @property
+    def data_type(self) -> str:
+        """The type of its codes, as XML names it."""
+        return "string" if self.is_text else "boolean" if self.is_flag else "double"
+
+    @property
     def is_closed(self) -> bool:
         """Whether its answers can all be listed, so that any other shows that the data is coded in another way."""
         return not (self.variable.is_scale or self.variable.is_open)

@@ -51,6 +51,8 @@ class FitInfo:
     design: DesignInfo | None = None
     notices: tuple[Note, ...] = ()
     """What was left out or mended on the way to the tree."""
+    imported: str = ""
+    """The program that grew the tree, if it came from PMML. Its settings are then unknown."""
     sources: tuple[Path, ...] = field(default=(), compare=False)
     """The files that the data came from, which no output may replace."""
 

@@ -1,0 +1,1 @@
+"""PMML, the XML in which SPSS Statistics and Modeler save their trees and scoring engines take them."""
