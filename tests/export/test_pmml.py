@@ -26,11 +26,13 @@ def jpmml():
     evaluator = pytest.importorskip("jpmml_evaluator")
     if not shutil.which("java"):
         pytest.skip("Java is not installed")
+    backend = pytest.importorskip("jpmml_evaluator.py4j").Py4JBackend()
 
     def score(document, codes):
-        return evaluator.make_evaluator(document, backend="jpype", reporting=False).verify().evaluateAll(codes)
+        return evaluator.make_evaluator(document, backend=backend).verify().evaluateAll(codes)
 
-    return score
+    yield score
+    backend.destroyGateway()
 
 
 def check(jpmml, tree, survey, path):
@@ -111,6 +113,7 @@ SPSS = [
 def test_spss_s_trees_give_spss_s_risk_and_can_be_edited(name, data, leaves, risk, se, shared, tmp_path):
     folder = shared / "reference" / "spss"
     tree, survey = dtnb.load(folder / f"{name}.pmml"), dtnb.read(folder / data)
+    survey = survey.rename({"Na_to_K": "Na/K"}) if data == "drug.csv" else survey
     attached = tree.attach(survey)
     assert tree.n_leaves == leaves and "<svg" in tree.to_svg()
     for table in (tree.risk(), tree.risk(survey), attached.risk()):
@@ -163,7 +166,8 @@ def test_strict_cuts_and_the_strategies_for_missing_values(strategy, share, path
 
 
 def test_sets_of_quoted_answers_and_the_file_s_choice_in_a_tie(path):
-    among = '<SimpleSetPredicate field="x" booleanOperator="isIn"><Array>"New York" "5\\"" Rome</Array></SimpleSetPredicate>'
+    array = '<Array>"New York" "5\\"" Rome</Array>'
+    among = f'<SimpleSetPredicate field="x" booleanOperator="isIn">{array}</SimpleSetPredicate>'
     values = "".join(f"<Value value='{value}'/>" for value in ("New York", '5"', "Rome", "Oslo"))
     field = f'<DataField name="x" optype="categorical" dataType="string">{values}</DataField>'
     path.write_text(document([(among, "b", 5, 5), ("<True/>", "a", 9, 1)], fields=field), "utf-8")
@@ -171,7 +175,9 @@ def test_sets_of_quoted_answers_and_the_file_s_choice_in_a_tie(path):
 
 
 TWO = "".join(f'<DataField name="{name}" optype="continuous" dataType="double"/>' for name in "xz")
-BOTH = f'<CompoundPredicate booleanOperator="and">{simple("lessThan", 5)}{simple("lessThan", 5, "z")}</CompoundPredicate>'
+BOTH = (
+    f'<CompoundPredicate booleanOperator="and">{simple("lessThan", 5)}{simple("lessThan", 5, "z")}</CompoundPredicate>'
+)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import reduce
 from itertools import combinations, groupby
 from xml.etree.ElementTree import Element
@@ -91,7 +92,7 @@ class Axis:
         cuts = set()
         for predicate in predicates if variable.is_scale else ():
             kind = predicate.get("operator")
-            for value in map(number, values_of(predicate)):
+            for value in map(_cut, values_of(predicate)):
                 if kind not in ("lessThan", "greaterOrEqual"):
                     cuts.add(value)
                 if kind not in ("lessOrEqual", "greaterThan"):
@@ -107,11 +108,19 @@ class Axis:
         if kind not in COMPARISONS:
             raise Unreadable(f"is damaged: there is no operator {kind!r}")
         if variable.is_scale:
-            return COMPARISONS[kind](np.array([*self.cuts, np.inf]), number(text))
+            return COMPARISONS[kind](np.array([*self.cuts, np.inf]), _cut(text))
         code, levels = code_of(text, variable), variable.levels
         if kind in ("equal", "notEqual") or (variable.measure == "ordinal" and code in levels):
             return COMPARISONS[kind](np.arange(len(levels)), levels.index(code) if code in levels else -1)
         return COMPARISONS[kind](np.array([number(str(level)) for level in levels]), number(text))
+
+
+def _cut(text: str) -> float:
+    """SPSS cuts at a case's own value, but writes 15 digits of it. That case must not fall on the other side."""
+    value = number(text)
+    digits = Decimal(repr(value)).normalize()
+    is_rounded = 12 <= len(digits.as_tuple().digits) <= 15 and not value.is_integer()
+    return value + 5 * 10.0 ** (digits.adjusted() - 15) if is_rounded else value
 
 
 def _cases(axes: Mapping[str, Axis], cost: int) -> Cases:
@@ -141,7 +150,9 @@ def _truth(predicate: Element, axes: Mapping[str, Axis], cases: Cases) -> np.nda
         return reduce(joints[kind], (_truth(part, axes, cases) for part in parts))
     axis, answers = axes[predicate.attrib["field"]], cases[predicate.attrib["field"]]
     if predicate.tag == "SimpleSetPredicate":
-        is_in = reduce(np.logical_or, (axis.compare("equal", v) for v in values_of(predicate)), np.zeros(len(axis), bool))
+        is_in = reduce(
+            np.logical_or, (axis.compare("equal", v) for v in values_of(predicate)), np.zeros(len(axis), bool)
+        )
         holds = is_in == (attribute(predicate, "booleanOperator") == "isIn")
     elif (kind := attribute(predicate, "operator")) in ("isMissing", "isNotMissing"):
         return np.where((answers < 0) == (kind == "isMissing"), TRUE, FALSE)

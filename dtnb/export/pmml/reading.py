@@ -10,12 +10,12 @@ import numpy as np
 
 from dtnb.errors import Error
 from dtnb.export.pmml import xml
-from dtnb.export.pmml.predicates import code_of, split_of, values_of
+from dtnb.export.pmml.predicates import split_of, values_of
 from dtnb.export.pmml.totals import node_totals, predicting_as_scored
 from dtnb.export.pmml.xml import Unreadable, attribute
 from dtnb.files import PathLike
 from dtnb.methods import registry
-from dtnb.model import FitInfo, Model, PriorsAndCosts, Split, Splits, Stop, TreeArrays, saved
+from dtnb.model import FitInfo, Model, PriorsAndCosts, Splits, Stop, TreeArrays, saved
 from dtnb.model.split import SURROGATE_STATISTICS
 from dtnb.survey import Code, Variable
 from dtnb.survey.limits import MOST_LEVELS
@@ -134,7 +134,9 @@ def _info(root: Element, tree: Element, target: Variable) -> FitInfo:
     description = registry.method_class(method).describe({}, target.is_scale, Words())
     application = root.find("Header/Application")
     program = "" if application is None else application.get("name", "")
-    return FitInfo(method, {}, tuple(statistic.name for statistic in description.statistics), imported=program or "PMML")
+    return FitInfo(
+        method, {}, tuple(statistic.name for statistic in description.statistics), imported=program or "PMML"
+    )
 
 
 def _split(node: Element, variables: Mapping[str, Variable], strategy: str, names: Sequence[str]) -> Splits:

@@ -98,7 +98,9 @@ def _add_outputs(element: Element, model: Model, with_node: bool) -> None:
         add(outputs, "OutputField", name="node(id)", optype="categorical", dataType="string", feature="entityId")
     for code in map(target.stored, model.target.levels):
         name = f"probability({xml.written(code)})"
-        add(outputs, "OutputField", name=name, optype="continuous", dataType="double", feature="probability", value=code)
+        add(
+            outputs, "OutputField", name=name, optype="continuous", dataType="double", feature="probability", value=code
+        )
 
 
 def _add_tree(parent: Element, model: Model, predictors: Sequence[Variable], unseen: str) -> None:
