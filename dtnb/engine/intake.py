@@ -1,67 +1,34 @@
 """Which of a survey's columns and rows take part, and the checks on them."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from dtnb.errors import Error
-from dtnb.survey import Note, Survey, Variable, as_survey
+from dtnb.survey import Survey, Variable
+from dtnb.survey.infer import typed
+from dtnb.survey.limits import MOST_LEVELS
+from dtnb.survey.preparing import Prepared, prepare
+from dtnb.survey.target import other_answers
 
 MOST_CLASSES = 500
-MOST_LEVELS = 10_000  # of a categorical predictor
-MOST_CASES = 1e15  # whole numbers are exact in a float up to about here
 MOST_MAGNITUDE = 1e30  # of a weight or a scale target, whose fourth powers are summed
-
-
-class Prepared(NamedTuple):
-    """A survey made ready for one tree. `survey.values` of each variable's name is in that variable's terms."""
-
-    survey: Survey
-    target: Variable
-    predictors: tuple[Variable, ...]
-    notices: tuple[Note, ...]
-    """What was left out or mended that could change the result."""
 
 
 def prepared(
     survey: Survey, target: str, predictors: Any, exclude: Any = None, folds: Any = None, has_rows: bool = True
 ) -> Prepared:
     """Settle the target and the predictors. A database's miniature has no real rows, so none are compared."""
-    survey = survey.as_target(target)
-    variables = predictors_of(survey, target, predictors, folds)
-    unwanted = survey.matching(exclude or ())
-    return Prepared(survey, survey[target], tuple(v for v in variables if v.name not in unwanted), ())
-
-
-def predictors_of(survey: Survey, target: str, names: Iterable[str] | None, folds: Any = None) -> tuple[Variable, ...]:
-    """The predictors that were named, or else all that make sense: a column of fold ids does not."""
-    if names is None:
-        names = [name for name in survey.predictors(target) if not (isinstance(folds, str) and name == folds)]
-    elif isinstance(names, set | frozenset):  # its order, which settles ties, differs from process to process
-        names = sorted(names, key=lambda name: list(survey).index(survey[name].name))
-    elif isinstance(names, str) or not isinstance(names, Iterable):
-        names = [names]
-    variables = {variable.name: variable for variable in map(survey.__getitem__, names)}
-    if str(target) in variables:
-        raise Error(f"{target!r} is the target, so it cannot be a predictor too.")
-    if not variables:
-        raise Error(f"There is no predictor for {target!r}. The codebook says why columns were set aside.")
-    for variable in variables.values():
+    ready = prepare(survey, target, predictors, exclude, folds, has_rows)
+    for variable in ready.predictors:
         if len(variable.levels) > MOST_LEVELS:
             raise Error(
                 f"{variable.name!r} has {len(variable.levels):,} different answers; a predictor may have "
                 f"{MOST_LEVELS:,}. Group them, or leave it out of predictors."
             )
-    return tuple(variables.values())
-
-
-def weighted_like(data: Any, weight: Any, frequency: Any) -> Survey:
-    """Other data under a tree's weights where it has those columns, and otherwise under its own."""
-    survey = as_survey(data)
-    return survey.weighted(*(name if name is False or name in survey else None for name in (weight, frequency)))
+    return ready
 
 
 def numbers(target: Variable, values: np.ndarray) -> np.ndarray:
@@ -82,26 +49,25 @@ def matched(survey: Survey, target: Variable) -> tuple[Variable, np.ndarray]:
     y = numbers(target, match.values)
     if target.is_scale or y.min(initial=0) >= 0 or not match.unseen:
         return target, y
-    y = y.astype(np.int64)
-    for position, rows in enumerate(match.unseen.values(), start=len(target.levels)):
-        y[rows] = position
-    if not ((y >= 0) & (y < len(target.levels))).any():
+    known, y = target.levels, y.astype(np.int64)
+    sizes = {answer: len(rows) for answer, rows in match.unseen.items()}
+    private = set(sizes) if target.is_open else typed.private(sizes, len(y))
+    classes = {answer: other_answers(target) if answer in private else answer for answer in sizes}
+    levels = tuple(dict.fromkeys([*known, *classes.values()]))
+    position = {level: at for at, level in enumerate(levels)}
+    for answer, rows in match.unseen.items():
+        y[rows] = position[classes[answer]]
+    if not ((y >= 0) & (y < len(known))).any():
         raise Error(f"{target.name!r} holds {list(match.unseen)[:5]}, but the classes are {list(target.answers)}.")
-    return replace(target, levels=(*target.levels, *match.unseen)), y
+    off_scale = levels[len(target.steps) :] if target.measure == "ordinal" else ()
+    return replace(target, levels=levels, off_scale=off_scale), y
 
 
 def cases(survey: Survey, target: Variable, y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None, dict]:
     """Each row's count and survey weight, and how much was left out for its "target" or its "weight"."""
-    frequencies, weights = survey.weights()
-    usable = np.ones(len(y), bool)
-    for column in (frequencies, weights):
-        if column is not None:
-            usable &= np.isfinite(column) & (column > 0)
-    if frequencies is not None and frequencies.sum(where=usable) > MOST_CASES:
-        raise Error(f"{survey.frequency!r} counts over {MOST_CASES:g} cases. If it is a survey weight, use weight=.")
-    counts = usable.view(np.uint8) if frequencies is None else np.where(usable, frequencies, 0).astype(np.int64)
+    counts, (_, weights) = survey.counts(), survey.weights()
     answered = np.isfinite(y) if target.is_scale else y >= 0
-    left_out = {"target": int(counts[~answered].sum()), "weight": len(y) - int(np.count_nonzero(usable))}
+    left_out = {"target": int(counts[~answered].sum()), "weight": len(y) - int(np.count_nonzero(counts))}
     if not (counts := counts * answered).any():
         raise no_case(target, len(y), int(np.count_nonzero(~answered)), left_out["weight"])
     for name, column in ((survey.weight, weights), (target.name, y if target.is_scale else None)):
@@ -139,4 +105,6 @@ def observed(target: Variable, y: np.ndarray, counts: np.ndarray) -> tuple[Varia
         )
     if occurs.all():
         return target, y
-    return replace(target, levels=tuple(compress(target.levels, occurs))), (occurs.cumsum() - 1)[y]
+    levels = tuple(compress(target.levels, occurs))
+    off_scale = tuple(code for code in target.off_scale if code in levels)
+    return replace(target, levels=levels, off_scale=off_scale), (occurs.cumsum() - 1)[y]

@@ -1,6 +1,7 @@
 """The codebook: one row a variable, as a DataFrame, as text and as HTML."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -10,25 +11,28 @@ import pandas as pd
 
 from dtnb.files import PathLike
 from dtnb.survey.column import Column
-from dtnb.survey.infer import screening
+from dtnb.survey.infer.strays import SENTINELS
 from dtnb.survey.infer.wording import fold
+from dtnb.survey.notes import Note, Remark, SetAside
 from dtnb.survey.variable import Code, Variable, natural
+from dtnb.text.formats import count, threshold
+from dtnb.text.templates import environment
+from dtnb.text.words import Words
 
 if TYPE_CHECKING:
     from dtnb.survey.survey import Survey
 
 MOST_BARS = 24
 MOST_ANSWERS = 60
-PERSONAL = (screening.ID, screening.ROW_NUMBER, screening.FREE_TEXT, screening.TYPED, screening.ADMINISTRATIVE)
-SENTINELS = (-9999, -999, -99, -9, 9, 98, 99, 998, 999, 9998, 9999, 99999, 999999)
 
 
 @dataclass(frozen=True)
 class CodebookRow:
-    """What the codebook says of one variable. Counts are rows, unweighted."""
+    """What the codebook says of one variable. Counts are rows, unweighted, and words are in its language."""
 
     variable: Variable
     role: str
+    set_aside: str
     valid: int
     empty: int
     non_answers: dict[str, int]
@@ -52,10 +56,11 @@ class Codebook:
     owns  nominal  No, Yes
     """
 
-    def __init__(self, survey: "Survey", search: str = "") -> None:
-        self._survey = survey
-        roles = {survey.weight: "weight", survey.frequency: "frequency"}
-        entries = (_entry(survey.column(name), roles.get(name, "")) for name in survey)
+    def __init__(self, survey: "Survey", search: str = "", lang: str = "en") -> None:
+        self._survey, self._say = survey, (say := Words(lang))
+        roles = dict.fromkeys(survey.design.info.columns if survey.design else (), say("sample design"))
+        roles |= {survey.weight or "": say("weight"), survey.frequency or "": say("frequency")}
+        entries = (_entry(survey.discreet(name), roles.get(name, ""), say) for name in survey)
         self.entries = [entry for entry in entries if fold(str(search)) in _searchable(entry)]
 
     @cached_property
@@ -71,8 +76,8 @@ class Codebook:
                 entry.valid,
                 entry.missing,
                 entry.empty,
-                ", ".join(f"{answer}: {count}" for answer, count in entry.non_answers.items()),
-                entry.role or entry.variable.set_aside,
+                ", ".join(f"{answer}: {n}" for answer, n in entry.non_answers.items()),
+                entry.role or entry.set_aside,
                 " ".join(entry.notes),
             )
             for entry in self.entries
@@ -90,54 +95,73 @@ class Codebook:
         return len(self.entries)
 
     def __repr__(self) -> str:
-        width = min(30, max((len(entry.variable.name) for entry in self.entries), default=0))
-        lines = [f"Codebook: {', '.join(self._facts())}", *self._survey.notes]
+        say, width = self._say, min(30, max((len(entry.variable.name) for entry in self.entries), default=0))
+        lines = [say("Codebook: {facts}", facts=say(", ").join(self._facts())), *_said(self._survey.notes, say)]
         for entry in self.entries:
-            variable, aside = entry.variable, entry.variable.set_aside
-            facts = [variable.label, entry.summary, f"{entry.missing:,} missing" * bool(entry.missing)]
-            facts += [entry.role or f"set aside: {aside}" * bool(aside), " ".join(entry.notes)]
-            lines.append(f"{variable.name:{width}}  {variable.measure:7}  {'; '.join(filter(None, facts))}")
+            variable = entry.variable
+            facts = [variable.label, entry.summary, say("{n} missing", n=count(entry.missing)) if entry.missing else ""]
+            aside = say("set aside: {reason}", reason=entry.set_aside) if entry.set_aside else ""
+            facts += [entry.role or aside, " ".join(entry.notes)]
+            lines.append(f"{variable.name:{width}}  {say(variable.measure):7}  {'; '.join(filter(None, facts))}")
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        import jinja2
-
-        loader = jinja2.PackageLoader("dtnb.survey", ".")
-        pages = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        return pages.get_template("codebook.html").render(
-            entries=self.entries, facts=self._facts(), notes=self._survey.notes, rows=len(self._survey)
+        page = environment("dtnb.survey", ".").get_template("codebook.html")
+        return page.render(
+            say=self._say,
+            used=[entry for entry in self.entries if not entry.set_aside],
+            aside=[entry for entry in self.entries if entry.set_aside],
+            facts=self._facts(),
+            notes=_said(self._survey.notes, self._say),
+            rows=len(self._survey),
         )
 
     def _facts(self) -> list[str]:
-        aside = sum(bool(entry.variable.set_aside) and not entry.role for entry in self.entries)
-        shown = [f"{len(self):,} shown"] * (len(self) < len(self._survey.names))
-        return self._survey.facts + [f"{aside:,} set aside"] * bool(aside) + shown
+        say, facts = self._say, self._survey.described(self._say)
+        if aside := sum(bool(entry.set_aside) for entry in self.entries):
+            facts.append(say("{n} set aside", n=count(aside)))
+        if len(self) < len(self._survey.names):
+            facts.append(say("{n} shown", n=count(len(self))))
+        return facts
+
+
+def _said(notes: Iterable[Note], say: Words) -> tuple[str, ...]:
+    return tuple(note.said(say) if isinstance(note, Note) else note for note in notes)
 
 
 def _searchable(entry: CodebookRow) -> str:
     variable = entry.variable
-    aside = f"set aside {variable.set_aside}" * bool(variable.set_aside)
+    aside = f"set aside {entry.set_aside}" if entry.set_aside else ""
     return fold(" ".join([variable.name, variable.label, variable.group, aside, *entry.answers, *entry.notes]))
 
 
-def _entry(column: Column, role: str) -> CodebookRow:
-    variable = column.variable
+def _entry(column: Column, role: str, say: Words) -> CodebookRow:
+    variable, reason = column.variable, column.variable.set_aside
     counted = column.counts if variable.missing or variable.missing_ranges or not variable.is_scale else {}
-    off_scale = sorted(filter(variable.is_missing, counted), key=natural)
-    non_answers = {_shown(variable, code): counted[code] for code in off_scale}
+    non_answers = {
+        _shown(variable, code): counted[code] for code in sorted(filter(variable.is_missing, counted), key=natural)
+    }
     empty = int(pd.isna(column.codes).sum())
     valid = len(column.codes) - empty - sum(non_answers.values())
-    entry = partial(CodebookRow, variable, role, valid, empty, non_answers)
-    if variable.set_aside in (*PERSONAL, screening.MIXED, screening.TIME) or column.is_unlisted:
-        return entry({}, f"{pd.Series(column.codes).nunique():,} different", [], variable.notes)
+    entry = partial(CodebookRow, variable, role, say(reason) if reason and not role else "", valid, empty, non_answers)
+    notes = _said(variable.notes, say)
+    if reason.is_personal or reason in (SetAside.MIXED, SetAside.TIME) or column.is_unlisted:
+        return entry({}, say("{n} different", n=count(pd.Series(column.codes).nunique())), [], notes)
     if variable.is_scale:
         numbers = column.values[np.isfinite(column.values)].astype(float)
-        return entry({}, *_spread(numbers), variable.notes + _doubts(numbers))
+        return entry({}, *_spread(numbers, say), notes + _said(_doubts(numbers), say))
     counts = [counted.get(code, 0) for code in variable.levels]
     answers = list(map(str, variable.answers))
-    summary = (" < " if variable.measure == "ordinal" else ", ").join(answers[:MOST_ANSWERS])
-    summary += f" and {len(answers) - MOST_ANSWERS:,} more" * (len(answers) > MOST_ANSWERS)
-    return entry(dict(zip(answers, counts, strict=True)), summary, _bars(counts, variable), variable.notes)
+    return entry(dict(zip(answers, counts, strict=True)), _summary(variable, say), _bars(counts, variable), notes)
+
+
+def _summary(variable: Variable, say: Words) -> str:
+    """The answers in a row, the steps of a scale in their order."""
+    answers, n_steps = list(map(str, variable.answers[:MOST_ANSWERS])), len(variable.steps)
+    if variable.measure == "ordinal":
+        answers[:n_steps] = [" < ".join(answers[:n_steps])]
+    shown, hidden = ", ".join(answers), len(variable.levels) - MOST_ANSWERS
+    return say("{items} and {n} more", items=shown, n=count(hidden)) if hidden > 0 else shown
 
 
 def _bars(counts: list[int], variable: Variable) -> list[int]:
@@ -154,25 +178,22 @@ def _shown(variable: Variable, code: Code) -> str:
     return f"{variable.labels[code]} ({code})" if code in variable.labels else str(code)
 
 
-def _spread(numbers: np.ndarray) -> tuple[str, list[int]]:
+def _spread(numbers: np.ndarray, say: Words) -> tuple[str, list[int]]:
     """The range and mean in words, and a histogram whose bars span equally many whole numbers."""
     if not numbers.size:
         return "", []
     low, high = numbers.min(), numbers.max()
     step = (high - low) / (MOST_BARS - 0.01) if (numbers % 1).any() else np.ceil((high - low + 1) / MOST_BARS)
     bars = np.bincount(((numbers - low) // (step or 1)).astype(int))
-    return f"{_figure(low)} to {_figure(high)}, mean {_figure(numbers.mean())}", bars.tolist()
+    ends = {"low": threshold(low, 3), "high": threshold(high, 3)}
+    return say("{low} to {high}, mean {mean}", mean=threshold(numbers.mean(), 3), **ends), bars.tolist()
 
 
-def _figure(number: float) -> str:
-    return f"{number:,.0f}" if 10_000 <= abs(number) < 1e15 else f"{number:.4g}"
-
-
-def _doubts(numbers: np.ndarray) -> tuple[str, ...]:
-    """A code such as 99 that lies far from the other values may be an undeclared non-answer."""
-    rest = numbers[~np.isin(numbers, SENTINELS)]
+def _doubts(numbers: np.ndarray) -> list[Note]:
+    """A code such as 9 that lies some way from the other values may be an undeclared non-answer."""
+    rest = numbers[~np.isin(numbers, [9, *SENTINELS])]
     if not rest.size or rest.min() == rest.max():
-        return ()
+        return []
     gap = max(np.ptp(rest) / 2, 2)
     far = np.unique(numbers[(numbers > rest.max() + gap) | (numbers < rest.min() - gap)]).astype(int).tolist()
-    return (f"Far from the other values: if these are non-answers, declare missing={far}.",) * bool(far)
+    return [Remark.FAR_OFF(codes=", ".join(map(str, far)))] if far else []

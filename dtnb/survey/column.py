@@ -1,5 +1,6 @@
 """One column: its codes, the Variable that describes them, and the array that trees are grown on."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,7 +18,6 @@ from dtnb.survey.notes import Note, Remark, SetAside
 from dtnb.survey.variable import Code, Variable, as_code, natural
 
 NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas infers them from objects
-OF_THE_CODES = ("distinct", "counts", "written", "stored")  # what a Column keeps when only its Variable changes
 
 
 class Column:
@@ -49,6 +49,11 @@ class Column:
         if held in ("date", "datetime"):
             return cls(name, pd.to_datetime(series, errors="coerce", utc=dtype == np.dtype(object)).array)
         return cls(name, series.values if dtype == np.dtype(object) else series.array)
+
+    @property
+    def label(self) -> str:
+        """The Variable's label, without working out a Variable that a bare frame does not give."""
+        return self.variable.label if "variable" in vars(self) else ""
 
     @property
     def is_numeric(self) -> bool:
@@ -107,7 +112,9 @@ class Column:
     def is_unlisted(self) -> bool:
         """Whether there were too many different answers to list as levels, as there are of ids."""
         variable = self.variable
-        return not (variable.is_scale or variable.levels or all(map(variable.is_missing, self.distinct[1])))
+        if variable.is_scale or variable.levels or variable.is_open:
+            return False
+        return not all(map(variable.is_missing, self.distinct[1]))
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -162,13 +169,18 @@ class Column:
 
     def changed(self, **fields: Any) -> "Column":
         """The same codes under an altered Variable."""
-        other = Column(fields.get("name", self.name), self.codes, replace(self.variable, **fields))
-        vars(other).update({key: vars(self)[key] for key in OF_THE_CODES if key in vars(self)})
+        return self.described(replace(self.variable, **fields))
+
+    def described(self, variable: Variable) -> "Column":
+        """The same codes under another Variable."""
+        other = copy.copy(self)
+        vars(other).pop("values", None)
+        other.name, other.variable = variable.name, variable
         return other
 
     def noting(self, *notes: Note, **fields: Any) -> "Column":
         """As `changed`, with a record for the codebook."""
-        return self.changed(notes=(*self.variable.notes, *notes), **fields)
+        return self.changed(notes=tuple(dict.fromkeys([*self.variable.notes, *notes])), **fields)
 
     def take(self, rows: np.ndarray) -> "Column":
         """Some of the rows, under the same Variable."""

@@ -1,6 +1,6 @@
 """Taking in DataFrames, masks and new columns."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from dtnb.survey.column import Column
 from dtnb.survey.declaring import with_levels
 from dtnb.survey.limits import check_size
 from dtnb.survey.notes import Remark
+from dtnb.survey.variable import Variable
 
 
 def as_frame(data: Any) -> pd.DataFrame:
@@ -74,16 +75,36 @@ def as_rows(mask: Any, index: pd.Index) -> np.ndarray:
     return np.flatnonzero(flags.to_numpy(bool, na_value=False))
 
 
-def assigned(name: str, cells: Any, index: pd.Index, old: Column | None) -> Column:
-    """A new column. One that replaces another keeps its label, and if it recodes it, the codes' meanings."""
+def assigned(name: str, cells: Any, index: pd.Index, old: Column | None, sources: Iterable[Variable]) -> Column:
+    """A new column, with a record of the variables that it is known to be made from."""
     column = Column.of(name, _aligned(repr(name), cells, index).copy())
-    if old is None:
-        return column
+    column = column if old is None else _in_place_of(old, column)
+    origins = dict.fromkeys(origin for source in sources for origin in (*source.made_from, source.name))
+    made_from = tuple(origin for origin in origins if origin != name)
+    return column.noting(
+        Remark.ASSIGNED(), *([Remark.MADE_FROM(names=made_from)] if made_from else []), made_from=made_from
+    )
+
+
+def called(function: Callable[[pd.DataFrame], Any], frame: pd.DataFrame) -> tuple[Any, list[str]]:
+    """What a function makes of a frame, and the columns that it asked for by name."""
+    read: list[str] = []
+
+    class Watched(pd.DataFrame):
+        def __getitem__(self, key: Any) -> Any:
+            read.extend(name for name in (key if isinstance(key, list) else [key]) if isinstance(name, str))
+            return super().__getitem__(key)
+
+    return function(Watched(frame)), read
+
+
+def _in_place_of(old: Column, column: Column) -> Column:
+    """A column that replaces another keeps its label, and if it recodes it, the codes' meanings."""
     was = old.variable
     if isinstance(column.codes, pd.Categorical) or not _recodes(old, column):
-        return column.changed(label=was.label, group=was.group)
+        return column.changed(label=was.label, short_label=was.short_label, group=was.group)
     kept = replace(was, set_aside=column.variable.set_aside and was.set_aside)
-    return with_levels(Column(name, column.codes, kept), was.levels)
+    return with_levels(Column(column.name, column.codes, kept), was.levels)
 
 
 def _recodes(old: Column, new: Column) -> bool:

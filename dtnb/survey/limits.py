@@ -8,6 +8,7 @@ MOST_CELLS = 1_000_000_000
 MOST_SHEET_CELLS = 100_000_000
 MOST_BYTES = 4_000_000_000  # of a text file, or of a workbook once unpacked
 MOST_LEVELS = 10_000
+MOST_CASES = 1e15  # whole numbers are exact in a float up to about here
 
 
 def check_size(rows: int, columns: int) -> None:

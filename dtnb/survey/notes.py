@@ -76,6 +76,9 @@ class Remark(NoteKind):
 
     MEASURE_DECLARED = "Measure declared."
     ORDER_DECLARED = "Order declared."
+    MISSING_DECLARED = "Non-answers declared."
+    SINGLE_DECLARED = "Declared to hold one answer a cell."
+    ASSIGNED = "Made with assign."
     MEASURE_INFERRED = "Measure inferred: {evidence}."
     MEASURE_OVERRULED = "Measure inferred: {evidence} (the file says {stated})."
     NON_ANSWERS = "Non-answers inferred: {answers}."
@@ -115,6 +118,7 @@ class Notice(NoteKind):
     NOT_ASKED = "Left out as not asked or blank: {n:,}."
     DECLARED_MISSING = "Left out as declared missing: {n:,}."
     NO_NUMBER = "Left out of the mean, being off the scale ({answers}): {n:,}."
+    NO_ANSWER = "Left out as no answer ({answers}): {n:,}."
     TARGET_STRAYS = "Left out as words among numbers: {n:,}."
     COUNTED_THOUGH_BLANK = "Counted although {name!r} has no answer: {n:,}. recode would leave them out."
     DESIGN = "This looks like a complex sample. To apply its design: {call}"
@@ -130,7 +134,13 @@ class Notice(NoteKind):
     @property
     def is_about_base(self) -> bool:
         """Whether it counts some of the cases that have no answer to the target. Together, such notices count all."""
-        return self in (Notice.NOT_ASKED, Notice.DECLARED_MISSING, Notice.NO_NUMBER, Notice.TARGET_STRAYS)
+        return self in (
+            Notice.NOT_ASKED,
+            Notice.DECLARED_MISSING,
+            Notice.NO_NUMBER,
+            Notice.NO_ANSWER,
+            Notice.TARGET_STRAYS,
+        )
 
 
 def listed(items: Iterable[object], most: int = 5, say: Words = ENGLISH) -> str:

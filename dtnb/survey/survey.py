@@ -1,7 +1,6 @@
 """A table of answers, with what its codes mean and how its rows are weighted."""
 
 import copy
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,23 +10,28 @@ import pandas as pd
 
 from dtnb.errors import Error, check_number, spellchecked, unknown
 from dtnb.files import PathLike
-from dtnb.survey import weighting
+from dtnb.survey import naming, weighting
 from dtnb.survey.column import Column
-from dtnb.survey.declaring import declared
+from dtnb.survey.declaring import declared, with_joint, worded
 from dtnb.survey.design import Design, DesignInfo
-from dtnb.survey.frames import as_frame, as_rows, assigned, columns_of, renamed
-from dtnb.survey.infer import screening
+from dtnb.survey.frames import as_frame, as_rows, assigned, called, columns_of, renamed
 from dtnb.survey.infer.columns import as_labelled
 from dtnb.survey.infer.multiple import stand_in
+from dtnb.survey.limits import MOST_CASES
 from dtnb.survey.matching import Match
-from dtnb.survey.notes import Note, Remark, SetAside
+from dtnb.survey.notes import Note, SetAside, listed
+from dtnb.survey.predictor import without_typed_answers
+from dtnb.survey.questionnaire import Questionnaire
+from dtnb.survey.recoding import new_names, recoded
+from dtnb.survey.target import as_target
 from dtnb.survey.variable import Variable
+from dtnb.text.formats import count
+from dtnb.text.words import Words
 
 if TYPE_CHECKING:
     from dtnb.survey.codebook import Codebook
 
 WeightName = str | Literal[False] | None
-FEW_CLASSES = 20
 
 
 class Survey:
@@ -46,9 +50,9 @@ class Survey:
     @spellchecked
     def __init__(self, frame: Any, *, weight: WeightName = None, frequency: WeightName = None) -> None:
         self._source = as_frame(frame)  # while this lives, pandas copies before the caller's next write
-        self._columns = columns_of(self._source)
+        self._columns = Questionnaire(columns_of(self._source))
         self._index = self._source.index
-        self._weighting = weighting.Weighting().overridden(self._columns, weight, frequency)
+        self._weighting = weighting.Weighting().overridden(self.given, weight, frequency)
         self._notes: tuple[Note, ...] = ()
         self.sources: tuple[Path, ...] = ()
         """The files that it was read from, which no output may replace."""
@@ -59,7 +63,9 @@ class Survey:
         named = {column.name: column for column in renamed(columns)}
         rows = next((len(column.codes) for column in named.values()), 0)
         applied = weighting.Weighting.of_file(named[weight_by]) if weight_by else weighting.Weighting()
-        return cls(pd.DataFrame(index=range(rows)))._but(_columns=named, _weighting=applied, _notes=tuple(notes))
+        return cls(pd.DataFrame(index=range(rows)))._but(
+            _columns=Questionnaire(named), _weighting=applied, _notes=tuple(notes)
+        )
 
     def read_from(self, *paths: Path) -> "Survey":
         """The survey with a record of the files that it came from."""
@@ -78,7 +84,7 @@ class Survey:
         return self.column(name).variable
 
     def __repr__(self) -> str:
-        return f"<Survey: {', '.join(self.facts)}>"
+        return f"<Survey: {', '.join(self.described(Words()))}>"
 
     def _ipython_key_completions_(self) -> list[str]:
         return list(self._columns)
@@ -87,6 +93,11 @@ class Survey:
     def names(self) -> tuple[str, ...]:
         """The variables' names, in questionnaire order."""
         return tuple(self._columns)
+
+    @property
+    def given(self) -> Mapping[str, Column]:
+        """The columns as the source had them, with the user's changes: tick-all questions are in one piece."""
+        return self._columns.given
 
     @property
     def index(self) -> pd.Index:
@@ -108,11 +119,16 @@ class Survey:
         """False while a file's WEIGHT BY of whole numbers has not been named as a weight or a frequency."""
         return not self._weighting.unsettled
 
-    @property
-    def facts(self) -> list[str]:
-        """The size and the weights, in words."""
-        sizes = [(len(self), "row"), (len(self._columns), "variable")]
-        return [f"{count:,} {unit}{'s' * (count != 1)}" for count, unit in sizes] + self._weighting.described()
+    def described(self, say: Words) -> list[str]:
+        """The size, the weights and the design, in words."""
+        rows, variables = len(self), len(self._columns)
+        facts = [say("1 row") if rows == 1 else say("{n} rows", n=count(rows))]
+        facts.append(say("1 variable") if variables == 1 else say("{n} variables", n=count(variables)))
+        if self.weight:
+            facts.append(f"{say('weight') if self.is_weight_settled else 'WEIGHT BY'} {self.weight!r}")
+        if self.frequency:
+            facts.append(f"{say('frequency')} {self.frequency!r}")
+        return facts + self.design.info.facts(say) if self.design else facts
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -129,7 +145,7 @@ class Survey:
         """The file's own codes, non-answers included. Typed numbers are parsed, and spellings merged."""
         return pd.DataFrame({name: column.codes for name, column in self._columns.items()}, self._index)
 
-    def codebook(self, search: str = "") -> "Codebook":
+    def codebook(self, search: str = "", *, lang: str = "en") -> "Codebook":
         """One row a variable: its answers, its non-answers, and what was inferred or set aside, and why.
 
         `search` keeps the variables whose name, label, answers or notes hold that text.
@@ -139,7 +155,7 @@ class Survey:
         """
         from dtnb.survey.codebook import Codebook
 
-        return Codebook(self, search)
+        return Codebook(self, search, lang)
 
     @spellchecked
     def declare(
@@ -151,21 +167,60 @@ class Survey:
         labels: Mapping[Any, str] | None = None,
         missing: Any = None,
         label: str | None = None,
+        blank: str | None = None,
+        multiple: str | bool | None = None,
     ) -> "Survey":
-        """Say what the codes of a variable, or of a list of variables, mean.
+        """Say what the codes of a variable mean. `name` may be a list, or a pattern such as "q6*".
 
-        `order` lists the answers, and makes the variable ordinal unless `measure` says otherwise. `labels`
-        adds to the labels; numbers that all have one become categories. `missing` replaces the non-answers by
-        a list of codes, labels and (low, high) ranges, so `missing=[]` puts them all back. Stating a measure
-        makes a set-aside variable a predictor.
+        Args:
+            measure: "nominal", "ordinal" or "scale". Stating one makes a set-aside variable a predictor.
+            order: all the answers. It makes the variable ordinal, unless `measure` says otherwise.
+            labels: adds to the labels. Numbers that all have one become categories.
+            missing: replaces the non-answers by codes, labels and (low, high) ranges; `[]` puts them all back.
+            label: the question.
+            blank: what trees call the cases with no answer, in place of "Missing".
+            multiple: the text between the options of a tick-all question, or False to leave its cells whole.
 
         >>> survey = dtnb.Survey(pd.DataFrame({"owns": [1, 2, 9]}))
         >>> survey.declare("owns", measure="nominal", labels={1: "Yes", 2: "No"}, missing=[9])["owns"].answers
         ('Yes', 'No')
         """
-        columns = map(self.column, name if isinstance(name, list) else [name])
-        changed = (declared(column, measure, order, labels, missing, label) for column in columns)
-        return self.replacing(as_labelled(column, missing) if labels else column for column in changed)
+        columns = list(map(self.column, self.matching(name)))
+        if any(option is not None for option in (measure, order, labels, missing)):
+            columns = [declared(column, measure, order, labels, missing) for column in columns]
+            columns = [as_labelled(column, missing) for column in columns] if labels else columns
+        return self.replacing(with_joint(worded(column, label, blank), multiple) for column in columns)
+
+    @spellchecked
+    def recode(
+        self, name: str | list[str], groups: Mapping[Any, Any], *, others: Any = None, into: Any = None
+    ) -> "Survey":
+        """Merge answers. `groups` gives each new answer its old ones: labels, codes or (low, high) ranges.
+
+        Unlisted answers stay, or become `others`. The not asked and the declared missing stay missing. Numbers as
+        new answers make a scale. `into` names a new variable; for a list of names it is a list, or such as "*_top2".
+
+        >>> survey = dtnb.Survey(pd.DataFrame({"q5": [10, 9, 8, 3, None]}))
+        >>> survey.recode("q5", {100: [(9, 10)], -100: [(0, 6)]}, others=0, into="nps").frame.nps.tolist()
+        [100.0, 100.0, 0.0, -100.0, nan]
+        """
+        names = self.matching(name)
+        targets = new_names(names, into)
+        for old, new in zip(names, targets, strict=True):
+            if new != old and new in self and old not in self[new].made_from:
+                raise Error(f"There is a variable {new!r} already, which into= would replace. Choose another name.")
+        return self.replacing(recoded(list(map(self.column, names)), groups, others, targets))
+
+    def rename(self, names: Mapping[str, str]) -> "Survey":
+        """Give variables new names. Their labels stay.
+
+        >>> dtnb.Survey(pd.DataFrame({"How old are you?": [30, 41]})).rename({"how old": "age"}).names
+        ('age',)
+        """
+        if not (isinstance(names, Mapping) and all(isinstance(new, str) and new for new in names.values())):
+            raise Error(f"Give each variable's new name, as in {{'Q5_1': 'price'}}, not {names!r}.")
+        new = {self.column(old).name: name for old, name in names.items()}
+        return self._but(_columns=self._columns.renamed(new), _weighting=self._weighting.renamed(new))
 
     def where(self, mask: Any) -> "Survey":
         """The rows for which `mask` is true. It may be a function of `frame`.
@@ -184,8 +239,9 @@ class Survey:
         """
         survey = self
         for name, given in columns.items():
-            cells = given(survey.frame) if callable(given) else given
-            survey = survey.replacing([assigned(name, cells, self._index, survey._columns.get(name))])
+            cells, read = called(given, survey.frame) if callable(given) else (given, ())
+            sources = [survey[source] for source in read if source in survey]
+            survey = survey.replacing([assigned(name, cells, self._index, survey._columns.get(name), sources)])
         return survey
 
     @spellchecked
@@ -197,7 +253,7 @@ class Survey:
         """
         check_number("share", share, 0, 1)
         check_number("seed", seed, whole=True)
-        parts = self._weighting.dealt(self._columns, share, int(seed))
+        parts = self._weighting.dealt(self.given, share, int(seed))
         if not all(cases.any() for cases in parts):
             raise Error(f"A share of {share:g} leaves one part of these {len(self):,} rows empty.")
         training, test = (self._holding(cases) for cases in parts)
@@ -217,20 +273,26 @@ class Survey:
     # What the growing functions ask of a survey.
 
     def column(self, name: object) -> Column:
-        """The codes and the Variable of one column."""
-        try:
-            return self._columns[str(name)]
-        except KeyError:
-            raise unknown("column", name, self._columns) from None
+        """The codes and the Variable of one column, named by its name, its label or a part of that."""
+        if (column := self._columns.get(str(name))) is not None:
+            return column
+        return self._columns[naming.find(name, self._variables()).name]
 
     def matching(self, wanted: Any) -> list[str]:
-        """The names of the variables that a name or a `*` pattern, or a list of them, stands for."""
+        """The variables that a name, a label or a `*` pattern stands for, or a list of those. See also `options`."""
         names: list[str] = []
         for text in map(str, wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]):
-            pattern = re.compile(".*".join(map(re.escape, text.split("*"))), re.IGNORECASE | re.DOTALL)
-            found = [] if text in self else list(filter(pattern.fullmatch, self))
-            names += found or [self[text].name]
+            is_pattern = "*" in text and text not in self
+            names += naming.matching(text, self._variables()) if is_pattern else [self.column(text).name]
         return list(dict.fromkeys(names))
+
+    def options(self, names: Iterable[str]) -> list[str]:
+        """The names, with a tick-all question's options in place of its own."""
+        return list(dict.fromkeys(shown for name in names for shown in self._columns.options(name) or [name]))
+
+    def _variables(self) -> list[Variable]:
+        """All that can be named: each tick-all question, and its options too."""
+        return [self._columns[name].variable for name in dict.fromkeys([*self.given, *self])]
 
     def values(self, name: object) -> np.ndarray:
         """Positions in the levels with -1 for missing, or numbers with NaN. Not to be written to."""
@@ -238,8 +300,11 @@ class Survey:
 
     def match(self, variable: Variable) -> Match:
         """This survey's column of that name, in the terms of another survey's Variable."""
-        absent = None if variable.name in self else stand_in(variable, self._columns)
-        return Match(absent or self.column(variable.name), variable)
+        column = self.given.get(variable.name) or stand_in(variable, self.given) or self._columns.get(variable.name)
+        if column is None:
+            cure = f"If it has another name here, use survey.rename({{that name: {variable.name!r}}})."
+            raise Error(f"{unknown('column', variable.name, self.given)} {cure}")
+        return Match(column, variable)
 
     def predictors(self, target: object = None) -> list[str]:
         """The default predictors: all but the target, the weights and what is set aside."""
@@ -251,22 +316,19 @@ class Survey:
         ]
 
     def as_target(self, name: object, needs_classes: bool = False) -> "Survey":
-        """The survey with this variable made categorical, if it is a scale that evidently holds classes.
-
-        To a method that `needs_classes`, any few whole numbers are evidence enough.
-        """
+        """The survey with this variable as a tree would take it for its target: see `target.as_target`."""
         column = self.column(name)
-        variable = column.variable
-        if not variable.is_scale or column.is_time or variable.has(Remark.MEASURE_DECLARED):
-            return self
-        allowed = [*variable.labels] if len(variable.labels) > 1 else [0, 1]
-        values = column.values
-        if needs_classes and len(found := np.unique(values[np.isfinite(values)].round())) <= FEW_CLASSES:
-            allowed = found.tolist()
-        for part in (values[: screening.HEAD], values):
-            if not (np.isin(part, allowed) | np.isnan(part)).all():
-                return self
-        return self.declare(column.name, measure="nominal")
+        if options := self._columns.options(column.name):
+            raise Error(f"{column.name!r} takes several answers. Choose one as the target: {listed(options)}.")
+        return self.analysed([as_target(column, needs_classes)])
+
+    def discreet(self, name: object) -> Column:
+        """A column whose levels may all be shown: rare typed answers are taken as missing."""
+        return without_typed_answers(self.column(name), self.frequencies)
+
+    def analysed(self, columns: Iterable[Column]) -> "Survey":
+        """The survey with these columns read in another way. What would be saved or matched does not change."""
+        return self._but(_columns=self._columns.showing(columns))
 
     @spellchecked
     def weighted(
@@ -295,8 +357,8 @@ class Survey:
         """
         design = {"strata": strata, "cluster": cluster, "fpc": fpc}
         design |= {"replicates": replicates, "replication": replication, "scale": scale}
-        overridden = self._weighting.overridden(self._columns, weight, frequency)
-        return self._under(*overridden.designed(self._columns, **design))
+        overridden = self._weighting.overridden(self.given, weight, frequency)
+        return self._under(*overridden.designed(self.given, **design))
 
     @spellchecked
     def rake(self, margins: Mapping[str, Mapping[Any, float]], *, trim: Any = None) -> "Survey":
@@ -308,11 +370,11 @@ class Survey:
         >>> survey.rake({"sex": {"F": 0.5, "M": 0.5}}).frame.raked_weight.round(2).tolist()
         [0.67, 0.67, 0.67, 2.0]
         """
-        return self._under(*self._weighting.raked(self._columns, margins, trim))
+        return self._under(*self._weighting.raked(self.given, margins, trim))
 
     def designed_like(self, info: DesignInfo | None) -> "Survey":
         """The survey under a tree's design, if it has none of its own and has the columns."""
-        return self._under(self._weighting.designed_like(self._columns, info), [])
+        return self._under(self._weighting.designed_like(self.given, info), [])
 
     def _under(self, applied: weighting.Weighting, added: list[Column]) -> "Survey":
         return self if applied == self._weighting else self.replacing(added)._but(_weighting=applied)
@@ -324,13 +386,32 @@ class Survey:
 
     def weights(self) -> tuple[np.ndarray | None, np.ndarray | None]:
         """The frequencies and the survey weights, as floats with NaN for missing, or None for either."""
-        return self._weighting.arrays(self._columns)
+        return self._weighting.arrays(self.given)
+
+    @property
+    def frequencies(self) -> np.ndarray | None:
+        """How many respondents each row stands for, in a table of counts."""
+        return np.fmax(self.given[self.frequency].codes, 0) if self.frequency else None
+
+    def counts(self) -> np.ndarray:
+        """How many cases each row stands for: none if its weight or its frequency is not positive."""
+        frequencies, weights = self.weights()
+        usable = np.ones(len(self), bool)
+        for numbers in (frequencies, weights):
+            if numbers is not None:
+                usable &= numbers > 0
+        if frequencies is None:
+            return usable.view(np.uint8)
+        if frequencies.sum(where=usable) > MOST_CASES:
+            raise Error(f"{self.frequency!r} counts over {MOST_CASES:g} cases. If it is a survey weight, use weight=.")
+        return np.where(usable, frequencies, 0).astype(np.int64)
 
     def unapplied_weights(self) -> list[str]:
         """The columns that look like a survey weight, when none is applied."""
         if self.weight:
             return []
-        return [name for name in self if self[name].set_aside == SetAside.WEIGHT and name != self.frequency]
+        weights = (name for name, column in self.given.items() if column.is_numeric and name != self.frequency)
+        return [name for name in weights if self.given[name].variable.set_aside is SetAside.WEIGHT]
 
     def _is_tabulated(self, column: Column) -> bool:
         """In a table of counts, a value that stands in one row alone can still be many people's answer."""
@@ -345,14 +426,12 @@ class Survey:
 
     def replacing(self, columns: Iterable[Column]) -> "Survey":
         """The survey with these columns added, or in place of those with their names."""
-        return self._but(_columns=self._columns | {column.name: column for column in columns})
+        return self._but(_columns=self._columns.replacing(columns))
 
     def take(self, rows: np.ndarray) -> "Survey":
         """The rows at these positions."""
-        columns = {name: column.take(rows) for name, column in self._columns.items()}
-        return self._but(
-            _columns=columns, _index=self._index[rows], _source=None, _weighting=self._weighting.take(rows)
-        )
+        columns, weighting = self._columns.take(rows), self._weighting.take(rows)
+        return self._but(_columns=columns, _index=self._index[rows], _source=None, _weighting=weighting)
 
     def _holding(self, cases: np.ndarray) -> "Survey":
         """The part that has so many cases of each row."""

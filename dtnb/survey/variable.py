@@ -12,6 +12,7 @@ import numpy as np
 
 from dtnb.errors import Error, unknown
 from dtnb.survey.notes import Note, NoteKind, SetAside
+from dtnb.text.formats import shortened
 from dtnb.text.words import Words
 
 Code = int | float | str | bool
@@ -19,7 +20,10 @@ Measure = Literal["nominal", "ordinal", "scale"]
 
 
 class Filter(NamedTuple):
-    """The earlier question that decided who was asked a later one: its title, and the answers that led on."""
+    """The earlier question that decided who was asked a later one: its title, and the answers that led on.
+
+    Both are empty if the file says "not asked" and no question explains it.
+    """
 
     question: str
     answers: tuple[str, ...]
@@ -69,6 +73,9 @@ class Variable:
     filter: Filter | None = field(default=None, compare=False)
     """Who was asked, if the others are the cases with no answer."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "set_aside", SetAside(self.set_aside))
+
     @property
     def title(self) -> str:
         """The question as pictures and tables show it."""
@@ -100,11 +107,12 @@ class Variable:
         'Not asked (only if Religion: Christian)'
         """
         if self.blank or not self.filter:
-            return self.blank
+            return self.blank or (say("Other or no answer") if self.is_open else "")
         question, answers = self.filter
-        if not answers:
-            return say("Not asked (only if {question} was answered)", question=question)
-        return say("Not asked (only if {question}: {answers})", question=question, answers=" / ".join(answers))
+        if not question:
+            return say("Not asked")
+        shown = shortened(" / ".join(answers), 50)
+        return say("Not asked (only if {question}: {answers})", question=shortened(question, 60), answers=shown)
 
     def has(self, kind: NoteKind) -> bool:
         """Whether one of the notes is of this kind."""

@@ -9,8 +9,10 @@ from dtnb.survey.column import Column
 from dtnb.survey.declaring import declared, marked_missing, unmarked_non_answers, with_levels
 from dtnb.survey.infer import screening
 from dtnb.survey.infer.amounts import has_open_top
-from dtnb.survey.infer.ordering import scale_order
-from dtnb.survey.infer.wording import gist, is_no_number, is_non_answer
+from dtnb.survey.infer.ordering import MOST_WORDED, steps_among
+from dtnb.survey.infer.strays import without_sentinels
+from dtnb.survey.infer.typed import FEWEST, is_sentence
+from dtnb.survey.infer.wording import gist, is_no_number, is_non_answer, says
 from dtnb.survey.notes import Evidence, Remark, SetAside
 from dtnb.survey.variable import Code, Measure, natural
 
@@ -31,13 +33,19 @@ def inferred(column: Column, stated: Measure | None = None, curated: bool = Fals
     """
     if column.is_time:
         return screened(column)
+    if column.is_numeric and column.variable.labels:
+        column = without_sentinels(column)
     measure, why, order = _measure(column, stated, curated)
     column = column.changed(measure=measure)
     if why and not stated:
         column = column.noting(Remark.MEASURE_INFERRED(evidence=why))
     elif why and measure != stated:
         column = column.noting(Remark.MEASURE_OVERRULED(evidence=why, stated=Evidence(stated)))
-    return screened(with_levels(marked_missing(column, _off_scale(column, order)), order))
+    column = with_levels(marked_missing(column, _off_scale(column, order)), order)
+    if order and (odd := column.variable.levels[len(order) :]):
+        shown = [column.variable.labels.get(code, code) for code in odd if not is_sentence(code)]
+        column = column.noting(*([Remark.OFF_SCALE(answers=shown)] if shown else []), off_scale=odd)
+    return screened(column)
 
 
 def as_labelled(column: Column, missing: Any) -> Column:
@@ -108,7 +116,8 @@ def _unlabelled(column: Column) -> list[Any]:
 def _off_scale(column: Column, order: list[Code]) -> list[Code]:
     """The codes that are not yet missing and have no place on the column's scale."""
     if order:
-        return [code for code in with_levels(column).variable.levels if code not in order]
+        non_answers = _non_answers(column).difference(order)
+        return [code for code in with_levels(column).variable.levels if code in non_answers]
     codes = [] if column.variable.measure == "nominal" else unmarked_non_answers(column)
     return codes + _beside_non_answers(column, codes) if column.variable.is_scale else codes
 
@@ -148,18 +157,50 @@ def _is_labelled(column: Column, labels: dict[Code, str]) -> bool:
 
 
 def _scale(column: Column) -> list[Code]:
-    """The valid codes in order, if their words are a known scale. Codes that run either way keep their order."""
-    variable, found = column.variable, column.distinct[1]
-    if len(found) > LONGEST_SCALE:
+    """The steps in order, if the answers' words are a known scale with at most an odd answer or two beside it."""
+    variable = column.variable
+    if len(column.distinct[1]) > LONGEST_SCALE:
         return []
     levels = with_levels(column.changed(measure="nominal")).variable.levels
-    texts = [code for code in levels if isinstance(code, str) and code not in variable.labels]
-    off_scale = {*unmarked_non_answers(column), *filter(is_no_number, texts)}
-    middle = {text for text in texts if gist(text) in MIDPOINTS}
-    for left_out in [off_scale - middle] * bool(middle) + [off_scale]:
-        codes = [code for code in levels if code not in left_out]
+    non_answers = _non_answers(column)
+    middle = {code for code in levels if code not in variable.labels and gist(str(code)) in MIDPOINTS}
+    typed = _write_ins(column, levels)
+    best: list[Code] = []
+    for left_out in [non_answers - middle, non_answers] if middle else [non_answers]:
+        codes = [code for code in levels if code not in left_out and code not in typed]
         answers = [str(variable.labels.get(code, code)) for code in codes]
-        if order := scale_order(["neutral" if is_non_answer(answer) else answer for answer in answers]):
-            in_order = [codes[position] for position in order]
-            return codes if variable.labels and in_order == codes[::-1] else in_order
-    return []
+        order = steps_among(tuple("neutral" if is_non_answer(answer) else answer for answer in answers))
+        steps = _as_coded(codes, order) if variable.labels else [codes[position] for position in order]
+        if len(steps) > len(best) and _is_enough(column, steps, codes):
+            best = steps
+    return best
+
+
+def _non_answers(column: Column) -> set[Code]:
+    texts = [] if column.is_numeric else [code for code in column.distinct[1] if code not in column.variable.labels]
+    return {*unmarked_non_answers(column), *(code for code in texts if is_no_number(str(code)))}
+
+
+def _write_ins(column: Column, levels: tuple[Code, ...]) -> set[Code]:
+    """The rare texts, if it is only they that make the answers too many for a scale of words."""
+    if column.variable.labels or len(levels) <= MOST_WORDED:
+        return set()
+    rare = {code for code, count in column.counts.items() if count < 3}
+    return rare if len(levels) - len(rare) <= MOST_WORDED and len(rare) < len(column.distinct[0]) / 20 else set()
+
+
+def _as_coded(codes: list[Code], order: tuple[int, ...]) -> list[Code]:
+    """Codes that run either way keep their order, and those between two steps are steps, whatever their words."""
+    if order and list(order) in (sorted(order), sorted(order, reverse=True)) and len(order) > len(codes) / 2:
+        return codes[min(order) : max(order) + 1]
+    return [codes[position] for position in order]
+
+
+def _is_enough(column: Column, steps: list[Code], codes: list[Code]) -> bool:
+    """Whether so many of the answers, and of the rows, are on the scale that the others are the odd ones."""
+    if not (odd := [code for code in codes if code not in steps]):
+        return len(steps) > 2 or not any(says(str(column.variable.labels.get(code, code)), "yes") for code in steps)
+    rows = [column.counts.get(code, 0) for code in odd]
+    is_small = sum(rows) <= sum(column.counts.get(code, 0) for code in steps)
+    common = sum(count >= FEWEST for count in rows)
+    return is_small and len(steps) >= 3 and (len(odd) <= (len(steps) - 1) // 2 or len(steps) > 3 >= common + 2)

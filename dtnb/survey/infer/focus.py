@@ -2,16 +2,35 @@
 
 import numpy as np
 
+from dtnb.survey.infer.ordering import steps_among
+from dtnb.survey.infer.wording import is_non_answer, says
 from dtnb.survey.variable import Variable
-
-AFFIRMATIVE = ("yes", "y", "true", "1", "1.0", "是", "有", "sí", "si", "oui", "ja")
 
 
 def default_focus(target: Variable, shares: np.ndarray) -> int:
-    """The position of the favourable or affirmative answer. `shares` are those of the target's levels."""
-    answers = [str(answer).casefold() for answer in target.answers]
-    if yes := [i for i, answer in enumerate(answers) if answer in AFFIRMATIVE[: None if len(answers) <= 2 else 3]]:
-        return yes[0]
-    if len(answers) == 2:
-        return int(shares[1] <= shares[0])
-    return len(target.steps) - 1 if target.measure == "ordinal" else int(shares.argmax())
+    """The position of the favourable or affirmative answer. `shares` are those of the target's levels.
+
+    That is what a recode singled out; or "yes"; or the top of a scale, by its words if they tell; or, of two, the one
+    that is no "no", or else the rarer; or the most common. It is never "don't know".
+
+    >>> default_focus(Variable("q", "ordinal", levels=("Very satisfied", "Satisfied", "Dissatisfied")), np.ones(3))
+    0
+    """
+    if target.focus in target.levels:
+        return target.levels.index(target.focus)
+    answers = list(map(str, target.answers))
+    real = [at for at in range(len(target.steps)) if not is_non_answer(answers[at])] or list(range(len(answers)))
+    worded = [at for at in real if any(map(str.isalpha, answers[at]))]
+    if yes := [at for at in (real if len(real) <= 2 else worded) if says(answers[at], "yes")]:
+        return max(yes, key=shares.__getitem__)
+    order = steps_among(tuple(answers[at] for at in worded))
+    if len(order) >= max(2, 0.6 * len(worded)):
+        low, high = worded[order[0]], worded[order[-1]]
+        is_as_coded = target.measure == "ordinal" and len(order) < len(real)
+        return (real[-1] if high > low else real[0]) if is_as_coded else high
+    if len(real) == 2:
+        not_no = [at for at in real if not says(answers[at], "no")]
+        return not_no[0] if len(not_no) == 1 else real[int(shares[real[1]] <= shares[real[0]])]
+    if target.measure == "ordinal":
+        return real[0] if says(answers[real[-1]], "no") else real[-1]
+    return max(real, key=shares.__getitem__)

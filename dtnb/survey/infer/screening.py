@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dtnb.survey.infer.typed import is_open_question, is_sentence
 from dtnb.survey.notes import SetAside
 
 if TYPE_CHECKING:
@@ -36,7 +37,23 @@ NAMES = {
     r"|serial (no|number)|seqn?|psraid|qkey|lfdn|unnamed \d+|#|(tele|cell ?|mobile )?phone( no| number)?"
     rf"|.*(序号|编号|学号|工号|手机号码?|电话(号码)?|联系方式|身份证号码?|[一-鿿]id)|{POSTCODE}",
     SetAside.TIME: r"(.* )?(date|datetime|timestamp|when)|date (of )?\w+|.*日期",
-    SetAside.WEIGHT: r"(.* )?([a-z]*(weights?|wgt|wght|wt)|wt[a-z]*)( .*)?|w|.*(权重|权数|加权).*",
+    SetAside.WEIGHT: r"(.* )?([a-z]*(weights?|wgt|wght|wt)|wt[a-z]*)( .*)?|w|p?wgtp|.*(权重|权数|加权).*",
+}
+DESIGN = {  # by name, and by label
+    SetAside.REPLICATE: (
+        r"(\w* ?rep(l|licate)? ?(wg?t|weight)\w*|brr\w*( \w+)?|bsr?w|(jk|boot) ?(wg?t|w)\w*|w fst(r|urwt)|p?wgtp"
+        r"|wt\w*rep) \d+",
+        r"replicate (\d+ )?weight|weight replicate",
+    ),
+    SetAside.STRATA: (
+        r"(\w+ )?(v|var|se|w)?strat(a|um)?( id| \d+)?|sdmvstra|ststr|varstr|分层",
+        r"(sampl\w+|variance|pseudo|design)[ -]strat(um|a)",
+    ),
+    SetAside.CLUSTER: (
+        r"(\w+ )?(v|var|sdmv|p)?psu( id| \d+)?|varunit|secu|(sampl\w+ )?cluster( ?id| no)?",
+        r"primary sampling unit|\bpsu\b|sampl\w+ cluster",
+    ),
+    SetAside.FPC: (r"fpc( \d)?", r"finite population"),
 }
 SURELY_A_WEIGHT = re.compile(
     r"\b(survey|sampl\w*|design|final|fin|post ?strat\w*|rak\w+|rim|case|pop\w*|person|household|hh|base|analysis"
@@ -72,10 +89,12 @@ def reason_to_set_aside(column: "Column", label: str = "", is_coded: bool = Fals
         return hint
     if hint == SetAside.ID and _identifies(column):
         return SetAside.ID
+    if role := _role_in_design(column, label):
+        return role
     if is_coded:
         return SetAside.NO
     if not column.is_numeric:
-        return SetAside.FREE_TEXT if _is_free_text(column) else SetAside.NO
+        return _kind_of_text(column, label)
     if hint == SetAside.TIME and np.nanmin(column.codes) > 10_000:  # days since 1900, or 20240131
         return SetAside.TIME
     if (hint == SetAside.WEIGHT or label) and _is_weight(column, label):
@@ -108,6 +127,32 @@ def _numbers_the_rows(column: "Column") -> bool:
     low = float(codes.min())
     is_run = float(codes.max()) - low + 1 == len(codes) and (codes % 1 == 0).all()
     return low >= 1 and len(codes) > (30 if low == 1 else 120) and bool(is_run) and len(column.counts) == len(codes)
+
+
+def _kind_of_text(column: "Column", label: str) -> SetAside:
+    if _is_free_text(column):
+        return SetAside.FREE_TEXT
+    places, found = column.distinct
+    is_typed = (len(found) > 20 or places.min() < 0 or any(map(is_sentence, found))) and is_open_question(
+        column.counts, label or column.name, len(places)
+    )
+    return SetAside.TYPED if is_typed else SetAside.NO
+
+
+def _role_in_design(column: "Column", label: str) -> SetAside:
+    """A few "clusters" are more likely segments than sampling units."""
+    role = _design_named(column.name, label)
+    if role is SetAside.CLUSTER and "cluster" in words(column.name) and len(column.counts) < 10:
+        return SetAside.NO
+    return role if column.is_numeric or role in (SetAside.STRATA, SetAside.CLUSTER) else SetAside.NO
+
+
+@lru_cache(maxsize=4096)
+def _design_named(name: str, label: str) -> SetAside:
+    for role, (by_name, by_label) in DESIGN.items():
+        if re.fullmatch(by_name, words(name)) or (0 < len(label) < 80 and re.search(by_label, label.lower())):
+            return role
+    return SetAside.NO
 
 
 def _is_free_text(column: "Column") -> bool:

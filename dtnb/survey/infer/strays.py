@@ -1,8 +1,25 @@
-"""Cells that do not belong among a column's numbers."""
+"""Cells that do not belong among a column's numbers: a stray word, or a code such as -99."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 
-RARE = 5  # rows. A word that so many gave is an answer
+import numpy as np
+import pandas as pd
+
+from dtnb.survey.column import Column
+from dtnb.survey.infer.ordering import scale_order
+from dtnb.survey.infer.screening import HEAD, reason_to_set_aside
+from dtnb.survey.infer.typed import FEWEST
+from dtnb.survey.infer.wording import is_no_number
+from dtnb.survey.limits import MOST_LEVELS
+from dtnb.survey.notes import Remark
+from dtnb.survey.numbers import parse_number
+from dtnb.survey.variable import Variable
+
+NINES = (97, 98, 99, 997, 998, 999, 9997, 9998, 9999, 99998, 99999, 999998, 999999)
+SENTINELS = frozenset((*NINES, 77, 88, 777, 888, -7, -8, -9, -66, -77, -88, *(-code for code in NINES)))
+FEWEST_ROWS = 20  # from which it can be told what lies off a scale
 
 
 def are_strays(words: Mapping[str, int], n_numbers: int) -> bool:
@@ -11,4 +28,55 @@ def are_strays(words: Mapping[str, int], n_numbers: int) -> bool:
     >>> are_strays({"forty": 1}, 499), are_strays({"5 or more": 30}, 470), are_strays({"x": 1}, 3)
     (True, False, False)
     """
-    return max(words.values()) < max(RARE, n_numbers / 100) and sum(words.values()) <= n_numbers / 12
+    return max(words.values()) < max(FEWEST, n_numbers / 100) and sum(words.values()) <= n_numbers / 12
+
+
+def without_strays(column: Column) -> Column:
+    """A frame's column of text as numbers, if only a few stray words kept it from being read as such."""
+    variable, found = column.variable, column.distinct[1]
+    if variable.measure != "nominal" or variable.labels or isinstance(column.codes, pd.Categorical) or len(found) < 4:
+        return column
+    if len(found) > MOST_LEVELS or not re.search(r"(?m)^\d+(\.\d*)?$", "\n".join(map(str, found))):
+        return column
+    if any(re.fullmatch(r"0\d+|\d{16,}", str(code)) for code in found):  # postcodes and ids are no quantities
+        return column
+    numbers = [parse_number(str(code)) for code in found]
+    words = {str(code): column.counts[code] for code, number in zip(found, numbers, strict=True) if number is None}
+    strays = {word: rows for word, rows in words.items() if not is_no_number(word)}
+    n_numbers = sum(column.counts.values()) - sum(words.values())
+    if not (strays and are_strays(strays, n_numbers)) or (len(found) < 200 and scale_order(list(map(str, found)))):
+        return column
+    notes = (Remark.STRAYS(cells=sorted(strays)),)
+    codes = np.array([*numbers, None], float).take(column.distinct[0])
+    mended = Column(column.name, codes, Variable(column.name, "scale", variable.label, notes=notes))
+    mended.written = column.codes
+    return mended.described(replace(mended.variable, set_aside=reason_to_set_aside(mended)))
+
+
+def without_sentinels(column: Column) -> Column:
+    """A column of whole numbers with codes such as -99 and 999 made missing, if they lie far from all the others."""
+    variable, codes = column.variable, column.codes
+    if len(codes) < FEWEST_ROWS or variable.set_aside or any(value % 1 > 0 for value in codes[:HEAD].tolist()):
+        return column
+    numbers = column.numbers(variable)
+    if np.fmin.reduce(numbers) not in SENTINELS and np.fmax.reduce(numbers) not in SENTINELS:
+        return column
+    found = [code for code in column.counts if not (isinstance(code, str) or variable.is_missing(code))]
+    suspects = [code for code in found if code in SENTINELS and code not in variable.labels]
+    rest = [code for code in found if code not in suspects]
+    if len(rest) < 2 or min(rest) < 0 or any(isinstance(code, float) for code in rest):
+        return column
+    far = sorted(code for code in suspects if _is_far(code, max(rest)))
+    if not far:
+        return column
+    return column.noting(
+        Remark.SENTINELS(codes=far),
+        missing=(*variable.missing, *far),
+        undeclared=(*variable.undeclared, *far),
+        levels=tuple(code for code in variable.levels if code not in far),
+    )
+
+
+def _is_far(code: float, top: float) -> bool:
+    """Below numbers that start at 0, any such code is out of place. Above them, it takes a wide gap."""
+    return code < 0 or code > 7 * top

@@ -7,10 +7,13 @@ from functools import lru_cache
 
 from dtnb.survey.infer import lexicon
 from dtnb.survey.notes import listed as listed
+from dtnb.survey.numbers import parse_number
 from dtnb.survey.variable import Code, natural
+from dtnb.text.words import Words
 
 ASIDE = re.compile(r"\(.*?\)|\[.*?\]|\bvol\b\.?|do not read")
 NUMBERING = re.compile(r"^\(?(-?\d{1,3}|[a-z])(\s*[)、=]|[.:](?!\d)|\s+-\s+(?!\d))\s*(?=[^\W_]|[$<>])")
+DECORATION = re.compile("^[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff ]+")  # an emoji in front
 FORMULA = re.compile(r"'*\s*([-+](?![\d.]*$)|[=@].)", re.DOTALL)
 PLACEHOLDER = re.compile(r"[-.?/*–—]*|nan|null|<na>|n\.a\.|k\. ?a\.?|#(n/[ad]|nv|[a-z/0]+[!?])|\(空\)")
 
@@ -28,7 +31,7 @@ def spelling(text: str) -> str:
 
 def gist(text: str) -> str:
     """Folded text without accents, or the numbering in front, as in "3. Agree"."""
-    words = NUMBERING.sub("", fold(text))
+    words = NUMBERING.sub("", DECORATION.sub("", fold(text)) or fold(text))
     if words.isascii():
         return words
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", words)))
@@ -56,7 +59,7 @@ def is_non_answer(text: str) -> bool:
         return True
     said = ASIDE.sub("", said).strip() or said.strip("()[]")
     parts = [part.strip(" .-:。") for part in re.split(r"[/,;、・或]| or | - ", said)]
-    return all(map(lexicon.pattern("dont_know", "not_asked").fullmatch, parts))
+    return all(map(lexicon.pattern("dont_know", "not_applicable", "not_asked").fullmatch, parts))
 
 
 def non_answers(texts: Mapping[Code, str]) -> list[Code]:
@@ -83,6 +86,19 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text, 1) else text
 
 
+def number_in(code: Code) -> float | None:
+    """A code as a number. That of "10 - Extremely likely" is 10, and "18-24" has none."""
+    if not isinstance(code, str):
+        return code
+    digits = re.findall(r"(?:(?<!\S)-)?\d(?:[\d.,]*\d)?", code)
+    return parse_number(digits[0]) if len(digits) == 1 else None
+
+
+def in_language_of(text: str, phrase: str) -> str:
+    """A label of dtnb's own making, in Chinese if it goes with Chinese text."""
+    return Words("zh" if re.search("[一-鿿]", text) and not re.search("[぀-ヿ]", text) else "en")(phrase)
+
+
 def yes_no(question: str) -> dict[Code, str]:
     """Labels for the codes 0 and 1, in the language of the question."""
-    return {0: "否", 1: "是"} if re.search("[一-鿿]", question) else {0: "No", 1: "Yes"}
+    return {0: in_language_of(question, "No"), 1: in_language_of(question, "Yes")}
