@@ -62,8 +62,9 @@ def _parser() -> Parser:
         help=".html, .pptx, .docx or .xlsx (default: FILE_report.html, here)",
     )
     add("--test", type=Path, metavar="FILE", help="other cases to judge the tree on")
-    add("--unseen", choices=["missing"], help="accept a test file with many answers that the tree has not seen")
-    add("--template", type=Path, metavar="FILE", help="a .pptx or .docx file whose look the report takes")
+    add("--test-weight", metavar="NAME", help="their weight, if it has another name than the tree's")
+    add("--unseen", choices=("refuse", "missing"), default="refuse", help="for many answers that are new to the tree")
+    add("--template", type=Path, metavar="FILE", help="a .pptx file whose look the deck takes")
     add("--title", help="the report's title (default: the target's label)")
     add("--withhold", type=int, default=5, metavar="N", help="hide segments of under N respondents (default: 5)")
 

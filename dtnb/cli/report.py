@@ -8,20 +8,24 @@ from dtnb.cli import growing
 from dtnb.errors import Error
 from dtnb.files import check_output
 from dtnb.model import Wave
-from dtnb.report.report import SUFFIXES
+from dtnb.report.report import check_path
 
 
 def run(given: Namespace) -> None:
     """Grow the tree, write its report, and print the findings."""
+    if not given.test and (given.test_weight or given.unseen != "refuse"):
+        raise Error("--test-weight and --unseen say how to take a test file. Add --test, or leave them out.")
     sources = list(filter(None, (given.file, given.test, given.template)))
-    output = check_output(given.output or f"{given.file.stem}_report.html", SUFFIXES, sources)
+    output = check_output(given.output or f"{given.file.stem}_report.html", sources=sources)
+    check_path(output)
     survey = growing.read(given)
     test = given.test and dtnb.read(given.test, weight=False if given.unweighted else None, encoding=given.encoding)
-    tree = growing.grow(survey, given)
-    if test is not None:
-        test = Wave(test, given.unseen or "refuse")
-        _check_fits(tree, test, given.test)
-    options = {"data": test, "title": given.title, "lang": given.lang, "withhold": given.withhold}
+    tree, wave = growing.grow(survey, given), Wave.optional(test, given.unseen, given.test_weight)
+    if wave is not None:
+        _check_fits(tree, wave, given.test)
+    options = {"data": wave, "title": given.title, "lang": given.lang, "withhold": given.withhold}
+    if given.template:
+        options["template"] = given.template
     print(tree.report(output, growing.focus(tree, given), **options))
 
 
@@ -30,4 +34,5 @@ def _check_fits(tree: dtnb.Tree, test: Wave, file: Path) -> None:
     try:
         tree.fit.sample(test)
     except Error as mistake:
-        raise Error(f"The tree cannot be tested on {file}. {mistake}") from None
+        cure = "The command has --unseen missing and --test-weight."
+        raise Error(f"The tree cannot be tested on {file}. {mistake} {cure}") from None

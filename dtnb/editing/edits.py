@@ -1,21 +1,21 @@
 """Edits by hand. Each gives a new fit, in which the nodes that stay keep their ids."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dtnb.editing.by_hand import completed, stated_split
-from dtnb.editing.history import Edit, plain, recorded
+from dtnb.editing.history import Edit, EditedFit, plain, recorded
 from dtnb.editing.keeping import resplit, with_old_ids
 from dtnb.engine import grower
 from dtnb.engine.interface import Frontier
-from dtnb.errors import Error, check_choice, check_number, unknown
+from dtnb.errors import Error, check_choice, check_number
 from dtnb.methods.fit import Fit
 from dtnb.methods.pruning import weakest_link
 from dtnb.model import Model, Node, NodeName, Pruning, Splits, Stop, TreeArrays
-from dtnb.survey import Variable
+from dtnb.survey.naming import find, relabelled
 
 
 def split(
@@ -25,7 +25,9 @@ def split(
     check_choice("keep", keep, False, True)
     node, method, (at, groups, missing) = fit.model.node(name), fit.method, plain([at, groups, missing])
     frontier = grower.reach(method.root, fit.model.arrays, node.position)
-    predictor = None if variable is None else fit.model.predictors.index(predictor_named(fit.model, variable))
+    predictor = (
+        None if variable is None else fit.model.predictors.index(find(variable, fit.model.predictors, "predictor"))
+    )
     if at is None and groups is None and missing is None:
         chosen = _best_split(fit, node, frontier, predictor)
     elif predictor is None or (at is None and groups is None):
@@ -48,14 +50,6 @@ def split(
         model = _with_stated(model, stated_before | {node.id})
     edit = Edit("split", node.path, subject, {"at": at, "groups": groups, "missing": missing, "keep": keep or None})
     return recorded(fit, edit, model)
-
-
-def predictor_named(model: Model, name: object) -> Variable:
-    """The predictor with this name."""
-    predictors = {predictor.name: predictor for predictor in model.predictors}
-    if str(name) not in predictors:
-        raise unknown("predictor", name, predictors)
-    return predictors[str(name)]
 
 
 def _best_split(fit: Fit, node: Node, frontier: Frontier, predictor: int | None) -> Splits:
@@ -133,6 +127,13 @@ def name(fit: Fit, node: NodeName, text: str) -> Fit:
     names = {**fit.model.names, named.id: text.strip()}
     model = replace(fit.model, names={node: text for node, text in names.items() if text})
     return recorded(fit, Edit("name", named.path, str(text)), model)
+
+
+def relabel(fit: Fit, labels: Mapping[object, str]) -> Fit:
+    """Give variables new labels. This is no edit: the unedited tree gets them too."""
+    target, *predictors = relabelled([fit.model.target, *fit.model.predictors], labels)
+    fit = replace(fit, model=replace(fit.model, target=target, predictors=tuple(predictors)))
+    return replace(fit, origin=relabel(fit.origin, labels)) if isinstance(fit, EditedFit) else fit
 
 
 def _reshaped(fit: Fit, arrays: TreeArrays, pruning: Pruning | None = None) -> Model:

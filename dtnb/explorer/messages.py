@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from dtnb.errors import Error
-from dtnb.model import Node, Stop
+from dtnb.model import Model, Node, Stop
+from dtnb.survey.notes import Notice, listed
 from dtnb.text.words import Words
 
 
@@ -38,8 +39,22 @@ def refused_as(text: str) -> Iterator[None]:
         raise Refusal(text) from error
 
 
+def unapplied_roles(model: Model, has_form: bool, say: Words) -> list[str]:
+    """Sentences on a weight or a design that the survey seems to have, and the tree has not."""
+    info, told = model.info, []
+    if info.unapplied_weights and info.weight is None:
+        told.append(
+            say("Looks like a weight, but is not applied: {names}.", names=listed(info.unapplied_weights, say=say))
+        )
+    if any(notice.kind in (Notice.DESIGN, Notice.DESIGN_IN_MEMORY) for notice in info.notices):
+        told.append(say("This looks like a complex sample, but its design is not applied."))
+    return [*told, say("New tree… can apply it.")] if told and has_form else told
+
+
 def why_leaf(node: Node, say: Words) -> str:
     """Why a node is not split, and which button changes that."""
+    if node.parent is None and node.model.info.explainable == 0 and node.stopped != Stop.COLLAPSED:
+        return say("Nothing was found: these questions predict no better than chance.")
     match node.stopped:
         case Stop.EMPTY:
             return say("No training case came here, so it predicts as its parent does.")

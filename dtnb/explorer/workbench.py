@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from dtnb.analysis.rates import Focus, focus_of
-from dtnb.editing.edits import predictor_named
+from dtnb.display.picture.outline import has_several_answers
 from dtnb.editing.history import Edit, Path
 from dtnb.errors import Error
 from dtnb.explorer.inspection import Inspection
@@ -13,6 +13,7 @@ from dtnb.explorer.script import Script, Start, applied, nearest
 from dtnb.model import Moments, Node, NodeName, Wave
 from dtnb.survey import Variable
 from dtnb.survey.matching import Mismatch
+from dtnb.survey.naming import find
 from dtnb.text.words import Words
 from dtnb.tree import Tree
 
@@ -69,9 +70,9 @@ class Workbench:
         """The answers whose rate is shown; None for a scale, or to show every one of three or more."""
         model = self.tree.model
         chosen = [focus for target, focus in self._focuses if target == model.target]
-        if chosen:
+        if chosen and chosen[0] is not None:
             return chosen[0]
-        return None if len(model.target.levels) > 2 else focus_of(model)
+        return None if has_several_answers(model.target) else focus_of(model)
 
     @focus.setter
     def focus(self, focus: Focus | None) -> None:
@@ -163,7 +164,7 @@ class Workbench:
     ) -> None:
         """Split a node. By default, what is below it is kept if only the branches of its predictor change."""
         model = self.tree.model
-        name = None if variable is None else predictor_named(model, variable).name
+        name = None if variable is None else find(variable, model.predictors, "predictor").name
         if keep is None:
             in_use = model.node(path).split
             keep = in_use is not None and in_use.variable.name == name and (at, groups) != (None, None)

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -77,6 +78,36 @@ def test_a_mistake_is_one_line_and_writes_nothing(typed, message, capsys):
     out, err = capsys.readouterr()
     assert not out and err.startswith("dtnb: ") and err.count("\n") == 1 and message in err
     assert [path.name for path in Path().iterdir()] == ["wave.sav"]
+
+
+def test_report_takes_a_design_exclusions_leaves_and_several_answers_in_focus(capsys):
+    survey = dtnb.read("wave.sav")
+    survey.assign(area=survey.index % 4, school=survey.index % 40).save("design.sav")
+    typed = "--strata area --cluster school --exclude TV* ORGS --leaves 3 --focus 5 --focus 6"
+    assert main(["report", "design.sav", "-t", "household income", *typed.split()]) == 0
+    survey = dtnb.read("design.sav").weighted(strata="area", cluster="school")
+    dtnb.segment(survey, "INC", exclude=["TV*", "ORGS"], leaves=3).report("same.html", [5, 6])
+    assert Path("design_report.html").read_bytes() == Path("same.html").read_bytes()
+
+    assert main(["new", "design.sav", "-t", "household income", *typed.split()]) == 0
+    names = run_here("design.ipynb")
+    assert names["TARGET"] == "INC" and names["tree"].n_leaves == 3 and names["tree"].model.info.design.strata == "area"
+    assert not {"TVDAY", "ORGS"} & {variable.name for variable in names["tree"].model.predictors}
+
+
+def test_report_writes_a_document_and_a_deck_from_a_template():
+    for typed in ("client.docx", "house.pptx", "client.pptx --template house.pptx"):
+        assert main(["report", *CABLE, "-o", *typed.split()]) == 0
+    assert "word/document.xml" in zipfile.ZipFile("client.docx").namelist()
+    assert "ppt/presentation.xml" in zipfile.ZipFile("client.pptx").namelist()
+    assert main(["report", *CABLE, "-o", "house.pptx", "--template", "house.pptx"]) == 2
+
+
+def test_a_test_file_with_other_answers_is_refused_unless_they_are_to_be_missing(capsys):
+    dtnb.read("wave.sav").frame.assign(GENDER=["M", "F"] * 221).to_csv("later.csv", index=False)
+    typed = ["report", *CABLE, "--predictors", "GENDER", "--leaves", "2", "--test", "later.csv"]
+    assert main(typed) == 2 and "--unseen missing" in capsys.readouterr().err
+    assert main([*typed, "--unseen", "missing"]) == 0
 
 
 def test_version(capsys):
@@ -159,7 +190,7 @@ def test_a_new_notebook_runs_unedited(shared, file, target):
     ran = NotebookClient(nbformat.read("work/n.ipynb", 4), resources={"metadata": {"path": "work"}}).execute()
     outputs = [output for cell in ran.cells for output in cell.get("outputs", ())]
     assert len(outputs) >= 9 and not [output for output in outputs if output.output_type == "stream"]
-    assert "splits first on" in Path("work/n_report.html").read_text("utf-8")
+    assert "divided first by" in Path("work/n_report.html").read_text("utf-8")
 
 
 def test_lab_copies_what_is_absent_and_nothing_else():
@@ -219,6 +250,6 @@ def test_the_index_links_every_notebook():
 )
 def test_report_takes_size_limits(typed, limit, capsys):
     main(["report", *CABLE, *typed.split()])
-    limited, whole = (dtnb.cart("wave.sav", "NEWSCHAN", **options) for options in (limit, {}))
+    limited, whole = (dtnb.segment("wave.sav", "NEWSCHAN", **options) for options in (limit, {}))
     assert limited.n_leaves < whole.n_leaves
     assert capsys.readouterr().out.strip() == str(limited.report("wave_report.html"))

@@ -131,3 +131,56 @@ def test_a_pure_node_is_not_split():
     tree = dtnb.cart(pd.DataFrame({"x": [1, 2, 3, 4] * 5, "y": list("aabb") * 5}), "y")
     with pytest.raises(dtnb.Error, match="pure"):
         tree.split(1)
+
+
+def test_keeping_gives_the_tree_that_making_each_split_again_would(root):
+    def built(cut):
+        top = root.split(0, "age", at=cut, missing=0)
+        return top.split(1, "owner", groups=["Yes"], missing=1).split(2, "rating", at="Poor", missing=0)
+
+    moved = built(55).name(6, "Fans").split(0, "age", at=40, missing=0, keep=True)
+    assert moved == built(40).name(6, "Fans")
+    for ours, theirs in zip(moved.model.nodes[:3], built(40).model.nodes, strict=False):
+        assert ours.split.primary.statistics == pytest.approx(theirs.split.primary.statistics)
+
+
+def test_a_new_branch_takes_over_the_old_one_that_it_shares_most_with(root):
+    tree = root.split(0, "age", at=40, missing=0).split(2, "owner").name(2, "Older")
+    three = tree.split(0, "age", at=[40, 43], missing=0, keep=True).model
+    assert [(child.id, child.name, child.is_leaf) for child in three.root.children] == [
+        (1, "", True),
+        (5, "", True),
+        (2, "Older", False),
+    ]
+
+
+def test_a_kept_split_that_no_longer_divides_its_cases_gives_way_to_its_child(root):
+    tree = root.split(0, "age", at=60, missing=1).split(1, "age", at=50).split(3, "owner")
+    moved = tree.split(0, "age", at=45, missing=1, keep=True)
+    young = moved.model.root.children[0]
+    assert (young.id, young.split.variable.name, moved.n_leaves) == (3, "owner", 3)
+
+
+@pytest.mark.parametrize("grow", METHODS)
+def test_kept_branches_have_the_totals_of_their_new_cases(grow):
+    frame = random_frame(12, missing=0)
+    tree = grow(frame, "y", grow=False).split(0, "age", at=50).grow(levels=2).split(0, "age", at=[30, 60], keep=True)
+    assert tree.n_leaves > 3 and tree.nodes.index.is_unique
+    assert tree.apply(frame).value_counts().to_dict() == {n.id: n.sums.n for n in tree.model.leaves if n.sums.n}
+
+
+def test_a_split_is_stated_only_while_its_branches_are_those_that_the_user_spelt_out(root):
+    tree = root.split(0, "age", at=40).split(1, "owner").split(2, "rating", at="Poor")
+    assert tree.model.stated == {0, 2} == tree.split(0, "age", at=41, keep=True).model.stated
+    assert tree.split(1, "owner", groups=["Yes"], keep=True).model.stated == {0, 2}
+    assert tree.collapse(2).grow(2, levels=1).model.stated == {0} == tree.split(2).model.stated
+
+
+def test_unedited_is_the_tree_as_it_was_grown(root):
+    assert root.grow(levels=2).name(1, "A").subtree(2).unedited() == root == root.unedited()
+
+
+def test_a_predictor_is_named_by_its_label_and_a_new_label_outlasts_the_edits():
+    tree = dtnb.cart(dtnb.example("cable_tv"), "NEWSCHAN").split(0, "education").relabel({"EDUCATE": "Schooling"})
+    assert tree.model.root.split.variable.title == "Schooling"
+    assert tree.unedited().split(0, "schooling").model.root.split.variable.name == "EDUCATE"

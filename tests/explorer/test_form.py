@@ -75,3 +75,17 @@ def test_what_cannot_be_grown_is_refused_in_the_form(cable):
     assert "start" in Page(builder).messages
     with pytest.raises(dtnb.Error, match="no tree yet"):
         _ = builder.tree
+
+
+def test_the_default_is_segment_with_leaves_exclusions_and_a_design(cable):
+    survey = cable.assign(area=cable.index % 4, school=cable.index % 40)
+    builder = dtnb.explore(survey)
+    clicks = [("target", "NEWSCHAN"), ("limit", 3, "leaves"), ("role", "area", "strata"), ("role", "school", "cluster")]
+    for click in clicks:
+        press(builder, *click)
+    assert "whole number" in press(builder, "limit", "2.5", "max_depth")
+    press(builder, "tick-none", found=["ORGS"])
+    assert press(builder, "start") == ""
+    call = 'dtnb.segment(survey.weighted(strata="area", cluster="school"), "NEWSCHAN", exclude=["ORGS"], leaves=3)'
+    assert "".join(call.split())[:-1] in "".join(builder.code.split())
+    assert builder.tree.n_leaves == 3 and replayed(builder, survey=survey) == builder.tree

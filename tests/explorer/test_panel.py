@@ -248,3 +248,58 @@ def test_a_tree_in_a_database_is_edited_as_one_in_memory():
     charts = [builder.session.bench.inspection.crosstabs["age"].charted for builder in builders]
     assert charts[0].sums.counts.tolist() == charts[1].sums.counts.tolist()
     assert "The split in use" in words(builders[1])
+
+
+def test_several_answers_are_one_focus(cable):
+    builder = dtnb.explore(dtnb.cart(cable, "INC", ["AGE"], grow=False))
+    for position in (0, 1, 2, 0):
+        press(builder, "toggle-focus", key=position)
+    answers, given = cable["INC"].answers[1:3], cable.frame.INC.dropna()
+    assert f"{answers[0]} / {answers[1]} {given.isin(answers).mean():.1%}" in words(builder)
+    press(builder, "tab", "gains")
+    assert builder.tree.gains(answers).to_html() in Page(builder).html
+    press(builder, "focus", "")
+    assert builder.session.bench.focus is None
+
+
+def test_a_searched_segment_shows_what_to_expect_and_a_stated_one_does_not():
+    tree = dtnb.cart(random_frame(5, rows=200), "y", prune=None, max_depth=3)
+    gains, builder = tree.gains().frame, dtnb.explore(tree)
+    flattered = gains.loc[(gains.rate - gains.expected).idxmax()]
+    builder.select(int(flattered.node))
+    assert f"Expected {flattered.expected:.0%} 95% interval {100 * flattered.low:.0f}–" in words(builder)
+    builder.split(0, "owner", groups=["Yes"], keep=False)
+    builder.select(1)
+    assert "Expected" not in words(builder)
+
+
+def test_the_profile_tab_is_the_trees_banner(builder):
+    builder.name(6, "Fans")
+    press(builder, "tab", "profile")
+    assert builder.tree.profile().to_html() in Page(builder).html
+
+
+def test_answers_that_the_tree_has_not_seen_are_counted_or_refused(cable):
+    tree, frame = dtnb.cart(cable, "NEWSCHAN", grow=False).split(0, "GENDER"), cable.frame.astype({"GENDER": object})
+    frame.loc[:6, "GENDER"] = "Other"
+    assert "count as missing, 7 of 442" in words(dtnb.explore(tree, test=frame))
+    frame.loc[:300, "GENDER"] = "Other"
+    with pytest.raises(dtnb.Error, match="unseen="):
+        dtnb.explore(tree, test=frame)
+    assert "301" in words(dtnb.explore(tree, test=frame, unseen="missing"))
+
+
+def test_under_zh_no_page_has_english_and_in_english_none_asks_for_python():
+    frame = random_frame(7).assign(weight=np.random.default_rng(0).uniform(0.5, 2, 300))
+    own = {
+        word for text in [*frame, *frame.astype(str).to_numpy().ravel()] for word in re.findall("[A-Za-z]+", str(text))
+    }
+    for lang in ("en", "zh"):
+        builder, shown = dtnb.explore(frame, lang=lang), ""
+        clicks = [("start",), ("target", "y"), ("method", "cart"), ("automatic", "no"), ("start",), ("grow", 1)]
+        clicks += [("select", 1), *(("tab", tab) for tab in ("gains", "profile", "accuracy", "rules", "pruning"))]
+        for click in clicks:
+            press(builder, *click)
+            shown += re.sub("(?s)<(style|select).*?</\\1>|<[^>]+>", " ", Page(builder).html)
+        assert re.findall(r".{,50}(?:\w=|\w\(\)|tree\.\w).{,20}", shown) == []
+    assert set(re.findall("[A-Za-z]{3,}", shown)) - own <= {"CART"}

@@ -8,9 +8,11 @@ from typing import Any
 from dtnb.display import phrases
 from dtnb.display.picture import Picture, draw
 from dtnb.display.picture.options import MAX_LEAVES
+from dtnb.display.picture.outline import has_several_answers
 from dtnb.display.tables import Table
+from dtnb.display.tables.profile import Profile
 from dtnb.errors import Error
-from dtnb.explorer.messages import Message
+from dtnb.explorer.messages import Message, unapplied_roles
 from dtnb.explorer.script import line, nearest
 from dtnb.explorer.session import Session
 from dtnb.explorer.view.actions import NOTCHES
@@ -45,7 +47,7 @@ def page(session: Session) -> str:
         facts["panel"] = Panel(bench)
     elif bench.tab != "code":
         facts["table"], facts["obstacle"] = _table(bench)
-    return _rendered("page.html", session, notices=_notices(bench), **facts)
+    return _rendered("page.html", session, notices=_notices(session), **facts)
 
 
 def still(session: Session) -> dict[str, str]:
@@ -73,7 +75,9 @@ def ends(title: str) -> tuple[str, str]:
 
 
 def _rendered(template: str, session: Session, **facts: Any) -> str:
-    helpers = {use.__name__: use for use in (captions, curve, ends, labels, line, number_text, ticks)}
+    helpers = {
+        use.__name__: use for use in (captions, curve, ends, has_several_answers, labels, line, number_text, ticks)
+    }
     known = {"phrases": phrases, "NOTCHES": NOTCHES, "TABLE_ROWS": TABLE_ROWS, "session": session, "say": session.say}
     return environment("dtnb.explorer.view").get_template(template).render(**helpers, **known, **facts)
 
@@ -87,10 +91,15 @@ def _check_test(session: Session) -> None:
         session.bench.wants_test, session.message = False, Message(text, str(error))
 
 
-def _notices(bench: Workbench) -> list[str]:
-    tested = bench.tested()
+def _notices(session: Session) -> list[str]:
+    bench, tested = session.bench, session.bench.tested()
     mismatches = [mismatch.note(bench.say) for mismatch in tested.mismatches] if tested else []
-    return [*mismatches, *phrases.notices(bench.tree.model, bench.say)]
+    model = bench.tree.model
+    return [
+        *mismatches,
+        *unapplied_roles(model, session.form is not None, bench.say),
+        *phrases.notices(model, bench.say, advice=False),
+    ]
 
 
 def _picture(bench: Workbench) -> Picture:
@@ -115,13 +124,13 @@ def _in_brief(tree: Tree) -> Tree:
     return Tree(replace(tree.fit, model=replace(tree.model, predictors=predictors)))
 
 
-def _table(bench: Workbench) -> tuple[Table | None, Message]:
+def _table(bench: Workbench) -> tuple[Table | Profile | None, Message]:
     """The open tab's table, or why there is none."""
     tree, data, lang = _in_brief(bench.tree), bench.shown_test, bench.say.lang
     by = "node" if bench.gains_by == "chart" else bench.gains_by
-    tables: dict[str, Callable[[], Table]] = {
+    tables: dict[str, Callable[[], Table | Profile]] = {
         "gains": lambda: tree.gains(bench.focus_answers, by=by, data=data, lang=lang),
-        "profile": lambda: tree.profile(data=data, lang=lang),
+        "profile": lambda: tree.profile(focus=bench.focus_answers, data=data, lang=lang),
         "accuracy": lambda: (tree.risk if tree.model.target.is_scale else tree.confusion)(data, lang=lang),
         "rules": lambda: tree.rules(data=data, lang=lang),
         "pruning": lambda: tree.pruning(lang=lang),
