@@ -6,7 +6,6 @@ from html import escape
 from itertools import chain, count
 from math import inf
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -37,9 +36,7 @@ class Score:
     (True, False)
     """
 
-    def __init__(self, model: Model, wave: Wave, *rest: Any) -> None:
-        *weights, focus, lang = rest
-        wave = wave if isinstance(wave, Wave) else Wave(wave, "refuse", *weights)
+    def __init__(self, model: Model, wave: Wave, focus: object, lang: str) -> None:
         if is_lazy(wave.data):
             raise Error("score takes rows in memory. Collect them, or use tree.predict or tree.to_sql in the database.")
         wave = wave.weighted_like(model.info)

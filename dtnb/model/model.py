@@ -56,11 +56,6 @@ class FitInfo:
     sources: tuple[Path, ...] = field(default=(), compare=False)
     """The files that the data came from, which no output may replace."""
 
-    @property
-    def figures(self) -> tuple[str, ...]:
-        """The old name of `statistics`."""
-        return self.statistics
-
 
 @dataclass(frozen=True, eq=False)
 class Pruning:

@@ -80,4 +80,4 @@ class Split:
         )
 
 
-SURROGATE_STATISTICS = SURROGATE_FIGURES = ("agreement", "adjusted")
+SURROGATE_STATISTICS = ("agreement", "adjusted")

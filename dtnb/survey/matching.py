@@ -102,10 +102,12 @@ class Match:
         if not variable.is_scale:
             self._table = _positions(column, variable)
             self.values = column.recoded([MISSING if at is None else at for at in self._table], len(variable.levels))
-        elif column.is_numeric or column.is_time:
+            return
+        holds_labels = bool(confusable(variable)) and _holds_labels(column, variable, *readings(variable))
+        if column.is_time or (column.is_numeric and not holds_labels):
             self.values = column.numbers(variable, _as_declared(column.variable))
         else:
-            self._table = _numbers(column, variable)
+            self._table = _numbers(column, variable, holds_labels)
             numbers = np.array([*self._table, None], float).take(column.distinct[0])
             self.values = Column(column.name, numbers).numbers(variable)
 
@@ -183,7 +185,9 @@ def loosely(code: Code) -> Code:
 
 
 def readings(variable: Variable) -> tuple[Lookup, Lookup]:
-    """A variable's positions by code, and by label."""
+    """A variable's positions by code, and by label. The codes of a scale that have labels count as its levels."""
+    if variable.is_scale:
+        variable = replace(variable, levels=tuple(code for code in variable.labels if not variable.is_missing(code)))
     codes = dict.fromkeys(variable.missing, MISSING) | {code: at for at, code in enumerate(variable.levels)}
     return Lookup(codes.items()), Lookup(_answers(variable, codes))
 
@@ -206,7 +210,7 @@ def _positions(column: Column, variable: Variable) -> list[int | None]:
     """For each distinct code of the column, its position in the levels, MISSING, or None if unseen."""
     own, found = column.variable, column.distinct[1]
     by_code, by_answer = readings(variable)
-    holds_labels = bool(variable.labels) and not own.labels and _holds_labels(column, variable, by_code, by_answer)
+    holds_labels = _holds_labels(column, variable, by_code, by_answer)
     lookups = (by_answer, by_code) if holds_labels else (by_code, by_answer)
 
     def position(code: Code) -> int | None:
@@ -232,6 +236,8 @@ def _positions(column: Column, variable: Variable) -> list[int | None]:
 
 def _holds_labels(column: Column, variable: Variable, by_code: Lookup, by_answer: Lookup) -> bool:
     """Whether cells that could be a code or a label are labels. The rest of the column must leave no doubt."""
+    if column.variable.labels or not variable.labels:
+        return False
     both = {cell: (by_code.get(cell), by_answer.get(cell)) for cell in (*column.distinct[1], *column.variable.levels)}
     doubtful = [cell for cell, (one, other) in both.items() if None not in (one, other) and one != other]
     has_codes = any(one is not None and other is None for one, other in both.values())
@@ -241,7 +247,7 @@ def _holds_labels(column: Column, variable: Variable, by_code: Lookup, by_answer
         raise Error(
             f"It cannot be told whether {name!r} holds codes or labels, since {listed(doubtful)} can be either, with "
             f"another meaning. If they are codes, use survey.declare({name!r}, labels={labels}). If they are labels, "
-            f"make the column pd.Categorical(frame[{name!r}].astype(str), {list(variable.answers)})."
+            f"make the column pd.Categorical(frame[{name!r}].astype(str), {list(labels.values())})."
         )
     return has_labels
 
@@ -251,13 +257,13 @@ def _as_declared(own: Variable) -> Variable:
     return replace(own, missing=tuple(code for code in own.missing if code not in own.undeclared or code in own.labels))
 
 
-def _numbers(column: Column, variable: Variable) -> list[Code | None]:
-    """For each distinct text of the column, the number that it spells or labels, NaN, or None if it is other text."""
-    own, labelled = column.variable, {spelling(label): code for code, label in variable.labels.items()}
+def _numbers(column: Column, variable: Variable, holds_labels: bool) -> list[Code | None]:
+    """For each distinct cell, the number that it spells or labels, NaN, or None if it is other text."""
+    own, labelled = column.variable, {loosely(label): code for code, label in variable.labels.items()}
 
     def number(code: Code) -> Code | None:
         read = loosely(code)
-        read = labelled.get(read, read) if isinstance(read, str) else read
+        read = labelled.get(read, read) if holds_labels or isinstance(read, str) else read
         if own.is_missing(code) or variable.is_missing(code):
             return math.nan
         return read if not isinstance(read, str) else math.nan if is_no_number(read) else None

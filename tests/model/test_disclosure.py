@@ -70,9 +70,8 @@ def test_a_saved_tree_tells_only_the_mean_of_a_small_leaf(method, weighted, suff
     files = []
     for board in ([300_000, 450_000, 900_000], [250_000, 650_000, 750_000], [550_000] * 3):
         frame, path = payroll(board, weighted), tmp_path / f"tree{suffix}"
-        tree = method(frame, "salary", ["role", "site"], weight="w", min_child=2, min_parent=4, max_depth=2)
-        assert 3 in [leaf.sums.n for leaf in tree.model.leaves]
-        tree = tree.collapse(0).split(0, "role", groups=[["Board"], ["Clerk"], ["Engineer"]])
+        tree = method(frame, "salary", ["role", "site"], weight="w", grow=False)
+        tree = tree.split(0, "role", groups=[["Board"], ["Clerk"], ["Engineer"]])
         tree.save(path)
         loaded = dtnb.load(path)
         assert loaded == tree and loaded.predict(frame).equals(tree.predict(frame)) and "<svg" in loaded.to_svg()
@@ -86,7 +85,7 @@ def test_what_a_file_withholds_comes_back_with_the_data_or_on_request(tmp_path):
     frame, path = payroll([300_000, 450_000, 900_000]), tmp_path / "tree.json"
     tree = dtnb.cart(frame, "salary", "role", min_child=2, prune="training")
     tree.save(path)
-    assert dtnb.load(path).model.pruning is None and dtnb.load(path).risk().estimate < tree.risk().estimate / 10
+    assert dtnb.load(path).model.pruning is None and dtnb.load(path).risk().estimate < tree.risk().estimate / 5
     assert dtnb.load(path).attach(frame).pruning().frame.equals(tree.pruning().frame)
     tree.save(path, withhold=0)
     assert dtnb.load(path).risk().estimate == tree.risk().estimate

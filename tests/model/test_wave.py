@@ -108,7 +108,7 @@ def test_a_row_s_result_does_not_depend_on_the_other_rows(tmp_path):
     frame = pd.DataFrame({"cars": np.arange(200) % 5 + 1}).assign(
         y=lambda frame: frame.cars.map(dict(enumerate("-abcde")))
     )
-    survey = dtnb.Survey(frame).declare("cars", labels=labels)
+    survey = dtnb.Survey(frame).declare("cars", measure="ordinal", labels=labels)
     tree, outcomes = dtnb.cart(survey, "y"), []
     for as_labels in (True, False):
         for kept in ([1, 2, 3, 4, 5], [2, 3, 4], [1, 2], [4, 5], [3]):

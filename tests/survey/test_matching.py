@@ -52,6 +52,13 @@ def test_labels_that_look_like_codes():
     assert wave(pd.Categorical(["1", "2"], cars.answers)).match(cars).values.tolist() == [1, 2]
 
 
+def test_a_scale_whose_labels_are_other_numbers():
+    likely = Variable("q", "scale", labels={code: str(code - 1) for code in range(1, 12)})
+    assert wave([0, 5, 10]).match(likely).values.tolist() == wave([1, 6, 11]).match(likely).values.tolist() == [1, 6, 11]
+    with pytest.raises(dtnb.Error, match="codes or labels"):
+        wave([5, 6]).match(likely)
+
+
 def test_a_shared_label_needs_its_code():
     party = Variable("q", "nominal", levels=(3, 4), labels={3: "Other", 4: "Other"})
     assert wave(["Other (4)", "Other (3)"]).match(party).values.tolist() == [1, 0]

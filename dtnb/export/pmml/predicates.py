@@ -63,9 +63,8 @@ def split_of(node: Element, variables: Mapping[str, Variable], strategy: str, la
     axes = {name: Axis.of(variables[name], [part for part in simple if part.get("field") == name]) for name in names}
     cases = _cases(axes, cost=len(simple))
 
-    ids = [child.get("id") for child in children]
-    fallback = ids.index(node.get("defaultChild")) if node.get("defaultChild") in {*ids} - {None} else largest
-    fallback = fallback if strategy in ("none", "defaultChild") else SHARED
+    named = [at for at, child in enumerate(children) if child.get("id", "") == node.get("defaultChild")]
+    fallback = {"none": largest, "defaultChild": named[0] if named else largest}.get(strategy, SHARED)
     taken, is_open = np.full(len(next(iter(cases.values()))), fallback), True
     for branch, predicate in enumerate(predicates):
         truth = _truth(predicate, axes, cases)

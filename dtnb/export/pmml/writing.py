@@ -106,8 +106,7 @@ def _add_outputs(element: Element, model: Model, with_node: bool) -> None:
 def _add_tree(parent: Element, model: Model, predictors: Sequence[Variable], unseen: str) -> None:
     tree = _add_model(parent, "TreeModel", model, predictors, unseen)
     tree.attrib |= {"algorithmName": model.info.method, "missingValueStrategy": "nullPrediction"}
-    if parent.tag == "PMML":
-        _add_outputs(tree, model, with_node=True)
+    _add_outputs(tree, model, with_node=parent.tag == "PMML")
     elements: list[Element] = []
     for node in model.nodes:
         elements.append(_add_node(elements[node.parent.position] if node.parent else tree, node))
@@ -116,13 +115,14 @@ def _add_tree(parent: Element, model: Model, predictors: Sequence[Variable], uns
 def _add_tree_and_blend(root: Element, model: Model, predictors: Sequence[Variable], unseen: str) -> None:
     """The tree gives no prediction for a case that it would share among branches. A second model then blends."""
     both = _add_model(root, "MiningModel", model, predictors, unseen)
-    _add_outputs(both, model, with_node=False)
-    choice = add(both, "Segmentation", multipleModelMethod="selectFirst", missingPredictionTreatment="continue")
+    choice = add(both, "Segmentation", multipleModelMethod="selectFirst", missingPredictionTreatment="skipSegment")
     first, second = (add(choice, "Segment", id=name) for name in ("tree", "shared"))
     add(first, "True")
     _add_tree(first, model, predictors, unseen)
     add(second, "True")
-    add_blend(_add_model(second, "RegressionModel", model, predictors, unseen), model)
+    blend = _add_model(second, "RegressionModel", model, predictors, unseen)
+    _add_outputs(blend, model, with_node=False)
+    add_blend(blend, model)
 
 
 def _add_node(parent: Element, node: Node) -> Element:
@@ -179,9 +179,11 @@ def _add_condition(parent: Element, condition: Condition) -> None:
     if condition.admits_no_answer:
         some = 0 if variable.is_scale else field.code(0)
         joint, comparisons = "and", [("equal", some), ("notEqual", some)]
+    elif variable.is_scale and condition.admits_any_answer:
+        joint, comparisons = "or", [("lessOrEqual", 0), ("greaterThan", 0)]
     elif variable.is_scale:
         ends = ("greaterThan", condition.low), ("lessOrEqual", condition.high)
-        joint, comparisons = "and", [end for end in ends if abs(end[1]) < inf] or [("lessOrEqual", LARGEST)]
+        joint, comparisons = "and", [end for end in ends if abs(end[1]) < inf]
     else:
         joint, comparisons = "or", [("equal", field.code(level)) for level in condition.levels]
     if len(comparisons) > 1:

@@ -72,13 +72,3 @@ def _laid_out(value: Any, indent: str = "") -> str:
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return "[\n" + ",\n".join(inner + _laid_out(item) for item in value) + f"\n{indent}]"
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
-
-
-def save(model: Model, path: PathLike) -> None:
-    """Until `Tree.save` calls `export.saving`."""
-    from dtnb.files import replacing
-    from dtnb.model.saved.privacy import redact
-
-    contents = to_json(redact(model, 5))
-    with replacing(path) as scratch:
-        scratch.write_bytes(contents)

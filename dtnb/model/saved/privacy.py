@@ -6,7 +6,7 @@ import numpy as np
 
 from dtnb.model.disclosure import check_anonymous, identifies, is_few
 from dtnb.model.model import Model, Pruning
-from dtnb.model.moments import POWERS, WEIGHT, DesignSums, Moments, ratio
+from dtnb.model.moments import WEIGHT, DesignSums, Moments, ratio
 from dtnb.model.tree_arrays import Stop, TreeArrays
 
 OF_MEANS_ALONE = ("improvement", "smaller_child")  # statistics that tell nothing of the spread within a child
@@ -43,8 +43,9 @@ def masked(arrays: TreeArrays, sums: Moments, small: np.ndarray) -> Moments:
     others = arrays.is_leaf & ~small & (sums.n > 1)
     variance = np.nan_to_num(ratio(sums.variance[others] @ sums.weight[others], sums.weight[others].sum()))
     mean = sums.moments[small, WEIGHT, 1] / sums.weight[small]
-    powers = mean[:, None] ** np.arange(POWERS)
-    normal = powers + variance * [0, 0, 1, 3, 6] * np.roll(powers, 2, axis=1) + variance**2 * np.array([0, 0, 0, 0, 3])
+    square = mean**2
+    third, fourth = mean * (square + 3 * variance), square**2 + 6 * square * variance + 3 * variance**2
+    normal = np.column_stack([np.ones_like(mean), mean, square + variance, third, fourth])
     above = np.flatnonzero(_holding(arrays, small) & ~small)[::-1]
 
     def mask(totals: np.ndarray) -> np.ndarray:
