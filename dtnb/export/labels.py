@@ -26,9 +26,9 @@ def leaf_labels(model: Model, say: Words, room: float) -> dict[Code, str]:
     for leaf in model.leaves:
         number = model.segment_ids[model.segment_of[leaf.position]]
         if leaf.name:
-            label = leaf.name if uses[cut[leaf.name]] == 1 else f"{number}: {leaf.name}"
-        elif _bytes(label := f"{number}: {phrases.rule(leaf, say)}") > room:
-            label = f"{number}: {_answers_first(leaf, say)}"
+            label = leaf.name if uses[cut[leaf.name]] == 1 else f"{number}. {leaf.name}"
+        elif _bytes(label := f"{number}. {phrases.rule(leaf, say)}") > room:
+            label = f"{number}. {_answers_first(leaf, say)}"
         labels[leaf.id] = within(label, room)
     return labels
 

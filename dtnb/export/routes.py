@@ -125,6 +125,10 @@ class Routes:
         forks = [_fork(node, by_name, language) for node in model.nodes if not node.is_leaf]
         fields = list(dict.fromkeys(check.field for fork in forks for check, _ in fork.moves))
         for field in fields:
+            if labels and field.variable.is_scale and confusable(field.variable):
+                raise Error(
+                    f"The tree cuts the codes of {field.name!r}, whose labels are other numbers. Load the codes."
+                )
             if labels is None and (doubtful := confusable(field.variable)):
                 raise Error(
                     f"In {field.name!r}, {listed(doubtful)} can be a code or a label, with another meaning, and "

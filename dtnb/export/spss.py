@@ -132,7 +132,7 @@ def _prediction(model: Model, segment: str, name: str, say: Words) -> Iterator[l
     yield _recode(segment, {leaf.id: code(model.predictions[leaf.position]) for leaf in model.leaves}, name)
     labels = {code: str(answer) for code, answer in zip(codes, target.answers, strict=True)}
     if len({within(label, ANSWER_BYTES) for label in labels.values()}) < len(labels):
-        labels = {code: f"{code}: {label}" for code, label in labels.items()}
+        labels = {code: f"{code}. {label}" for code, label in labels.items()}
     display = "F8.2" if target.is_scale or any(isinstance(code, float) for code in codes) else "F8.0"
     yield from _described(name, display, say("Predicted {target}", target=target.title), labels, target.measure.upper())
 

@@ -55,9 +55,9 @@ def in_postgres(tree, survey, folder, **options):
         for kind, (_, column) in zip(kinds, codes.items(), strict=True)
     ]
     columns = ", ".join(f"{name} {kind}" for name, kind in zip(names, kinds, strict=True))
-    rows = ", ".join(f"({', '.join(row)})" for row in zip(*cells, strict=True))
-    made = f"CREATE TEMP TABLE wave ({columns}); INSERT INTO wave VALUES {rows};"
-    query = f"SELECT json_agg(json_build_array({expressions(tree, 'postgres', options)})) FROM wave"
+    rows = ", ".join(f"({at}, {', '.join(row)})" for at, row in enumerate(zip(*cells, strict=True)))
+    made = f"CREATE TEMP TABLE wave (place int, {columns}); INSERT INTO wave VALUES {rows};"
+    query = f"SELECT json_agg(json_build_array({expressions(tree, 'postgres', options)}) ORDER BY place) FROM wave"
     return zip(*psql(f"{made} {query}"), strict=True)
 
 

@@ -246,7 +246,9 @@ def test_a_csv_of_labels_in_sqlite(dialect, as_text, tmp_path):
 
 @pytest.mark.parametrize("run", [in_sqlite, in_python])
 def test_labels_that_pass_for_codes_must_be_told_apart(run, tmp_path):
-    coded = answers(cars=[1, 2, 3] * 10, y=list("abc") * 10).declare("cars", labels={1: "0", 2: "1", 3: "2"})
+    coded = answers(cars=[1, 2, 3] * 10, y=list("abc") * 10).declare(
+        "cars", measure="ordinal", labels={1: "0", 2: "1", 3: "2"}
+    )
     tree = dtnb.cart(coded, "y")
     with pytest.raises(dtnb.Error, match="labels=False"):
         run(tree, coded, tmp_path)
@@ -292,6 +294,6 @@ def test_value_labels_differ_under_a_long_question(tmp_path):
     in_syntax = run_pspp(tree.to_spss(), survey, tmp_path)[1].variable_value_labels["tree_segment"]
     assert in_syntax == dtnb.read(tmp_path / "scored.sav")["segment"].labels
     for leaf in tree.model.leaves:
-        assert in_syntax[leaf.id].startswith(f"{leaf.id}: {survey['q'].answers[leaf.condition.levels[0]]} ")
+        assert in_syntax[leaf.id].startswith(f"{leaf.id}. {survey['q'].answers[leaf.condition.levels[0]]} ")
     named = tree.name(1, "长" * 50 + "甲").name(2, "长" * 50 + "乙")
     assert len(set(run_pspp(named.to_spss(), survey, tmp_path)[1].variable_value_labels["tree_segment"].values())) == 3

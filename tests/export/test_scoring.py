@@ -156,7 +156,7 @@ def test_leaves_of_one_name_are_one_segment(tmp_path):
     assert score.frame.segment.value_counts().to_dict() == {1: 60, 2: 30}
     assert score.frame.p_yes.equals(tree.predict_proba(frame).yes) and score.drift.frame.n.tolist() == [60, 30]
     score.save(tmp_path / "scored.sav")
-    assert dtnb.read(tmp_path / "scored.sav")["segment"].labels == {1: "Keen", 2: "2: x: B"}
+    assert dtnb.read(tmp_path / "scored.sav")["segment"].labels == {1: "Keen", 2: "2. x: B"}
 
 
 @pytest.mark.parametrize("target", ["scale", "text"])

@@ -17,7 +17,7 @@ def label(tree, frame, node):
 def test_a_path_on_one_variable_is_one_condition():
     frame = pd.DataFrame({"age": range(21, 81), "y": ["no"] * 25 + ["yes"] * 35})
     tree = dtnb.cart(frame, "y", grow=False).split(0, "age", at=30).split(2, "age", at=40).split(4, "age", at=60)
-    assert label(tree, frame, 5) == "40 < age <= 60"
+    assert label(tree, frame, 5) == "5. age: 41 to 60" and tree.path(5)[-1] == "40 < age <= 60"
     rule = tree.rules().frame.set_index("node").loc[5]
     assert (rule.n, rule.confidence) == (20, 0.75) and "age: 41 to 60" in repr(tree.rules())
 
@@ -34,7 +34,7 @@ def test_the_picture_and_every_table_word_a_cut_alike(step, words):
 def test_a_branch_that_an_ancestor_ruled_out_does_not_claim_the_missing_answers():
     frame = pd.DataFrame({"x": list("ABC") * 10, "y": ["no", "yes", "no"] * 10})
     tree = dtnb.id3(frame, "y", grow=False).split(0, "x", groups=[["A", "B"], ["C"]]).split(1, "x")
-    assert [label(tree, frame, node) for node in (3, 4, 5)] == ["x = A", "x = B", "x in {A, B} AND x = C"]
+    assert [label(tree, frame, node) for node in (3, 4, 5)] == ["3. x: A", "4. x: B", "5. x: A, B; and x: C"]
     assert tree.path(5) == ["x in {A, B}", "x = C"]
     assert tree.score(frame).drift.frame.segment.tolist() == [2, 3, 4]
 
@@ -50,7 +50,7 @@ def test_a_condition_lists_only_the_levels_still_possible():
     frame = pd.DataFrame({"x": list("ABCD") * 10, "y": ["no", "yes"] * 20})
     tree = dtnb.cart(frame, "y", grow=False).split(0, "x", groups=[["A"], list("BCD")])
     tree = tree.split(2, "x", groups=[["A", "B"], ["C", "D"]])
-    assert label(tree, frame, 3) == tree.nodes.condition[3] == "x = B"
+    assert label(tree, frame, 3) == "3. x: B" and tree.nodes.condition[3] == "x = B"
 
 
 @pytest.mark.parametrize("method", METHODS)

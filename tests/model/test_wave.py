@@ -119,7 +119,7 @@ def test_a_row_s_result_does_not_depend_on_the_other_rows(tmp_path):
                 outcomes.append("same")
             except dtnb.Error as error:
                 outcomes.append("codes or labels" in str(error) and "refused")
-    assert outcomes == ["same", "refused", "same", "same", "refused", "same", "refused", "refused", "same", "refused"]
+    assert outcomes == ["same", "refused", "same", "same", "refused", "same", "same", "refused", "same", "refused"]
 
 
 def test_a_few_words_among_numbers_are_missing_and_many_are_refused(tree):

@@ -54,7 +54,9 @@ def test_labels_that_look_like_codes():
 
 def test_a_scale_whose_labels_are_other_numbers():
     likely = Variable("q", "scale", labels={code: str(code - 1) for code in range(1, 12)})
-    assert wave([0, 5, 10]).match(likely).values.tolist() == wave([1, 6, 11]).match(likely).values.tolist() == [1, 6, 11]
+    assert (
+        wave([0, 5, 10]).match(likely).values.tolist() == wave([1, 6, 11]).match(likely).values.tolist() == [1, 6, 11]
+    )
     with pytest.raises(dtnb.Error, match="codes or labels"):
         wave([5, 6]).match(likely)
 

@@ -92,6 +92,10 @@ def _pruning(saved: SavedPruning, full: TreeArrays) -> Pruning:
     require(is_ordered, "pruning.steps", "in order, from the root alone upwards")
     require(saved.chosen < len(leaves), "pruning.chosen", "one of the steps")
     critical = np.array([node.alpha for node in saved.nodes], float)
+    order = np.argsort(-critical)
+    added = np.cumsum([0, *np.maximum(full.splits.arity[order] - 1, 0)])
+    is_borne_out = 1 + added[np.searchsorted(-critical[order], -alpha)] <= leaves
+    require(is_borne_out.all(), "pruning.nodes", "cut back by each step's alpha to its number of leaves")
     return Pruning(full, critical, saved.loss, alpha, leaves, training_risk, saved.judged_by, risk, se, saved.chosen)
 
 
