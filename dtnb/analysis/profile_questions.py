@@ -2,22 +2,29 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from dtnb.analysis.evaluation import Evaluation
 from dtnb.analysis.profile import Banner, Crosstab, strongest
 from dtnb.errors import Error
 from dtnb.model import Model
-from dtnb.model.disclosure import identifies
+from dtnb.model.disclosure import identifies, is_few
+from dtnb.model.moments import COUNT
 from dtnb.survey import Survey, Variable
+from dtnb.survey.infer.typed import private
 from dtnb.survey.notes import Notice
 
 MOST_QUESTIONS = 10  # that are chosen, besides those that the tree splits on
+RARE = "Rare answers, taken together"
 MOST_ANSWERS = 100
 MOST_ANSWERS_UNASKED = 20
 MOST_DEMOGRAPHICS = 5
 DEMOGRAPHIC = re.compile(
     r"(f_|what is your |respondent'?s? )?"
-    r"(sex|gender|age( group| band|cat)?|(household |family )?income|educ(ation)?)\W*"
+    r"(sex|gender|age( group| band|cat)?|(household |family )?income"
+    r"|(years of |level of )?(educ(ation|2|cat)?|schooling))\W*"
     r"|(您|你)?的?(性别|年龄|学历|最高学历|月收入)段?(是|为)?\W*",
     re.IGNORECASE,
 )
@@ -31,12 +38,13 @@ def banner_of(
     survey = sample.questionnaire
     variables = _candidates(model, survey) if names is None else _named(model, survey, names)
     totals = sample.by_answer(variables, model.arrays, groups)
-    searched = [crosstab for crosstab in map(Crosstab, variables, totals) if crosstab.groups.n.any()]
+    answered = (crosstab for crosstab in map(Crosstab, variables, totals) if crosstab.groups.n.any())
+    searched = [_discreet(crosstab, evaluation.withhold) for crosstab in answered]
     if not searched:
         raise Error("There is no question to profile that anyone in these segments answered. Name others.")
     shown = searched if names is not None else _chosen(searched, {model.predictors[i].name for i in model.arrays.used})
     if names is None and with_demographics:
-        basics = [one for one in searched if _is_demographic(one.variable)][:MOST_DEMOGRAPHICS]
+        basics = [one for one in searched if is_demographic(one.variable)][:MOST_DEMOGRAPHICS]
         shown = list({one.variable.name: one for one in (*basics, *shown)}.values())
     return Banner(shown, sum(crosstab.tests for crosstab in searched), evaluation.withhold)
 
@@ -46,7 +54,25 @@ def is_tick_box(variable: Variable) -> bool:
     return bool(variable.group) and variable.levels == (0, 1)
 
 
-def _is_demographic(variable: Variable) -> bool:
+def _discreet(crosstab: Crosstab, under: float) -> Crosstab:
+    """Rare sentences, which may be someone's own words, become one answer. When withholding, any rare text does."""
+    variable, groups = crosstab
+    n = groups.moments[:, COUNT].sum(axis=0)
+    typed = {
+        code: given for code, given in zip(variable.levels, n, strict=False) if code not in variable.labels and given
+    }
+    rare = private(typed, n.sum()) | {
+        code for code, given in typed.items() if isinstance(code, str) and is_few(given, under)
+    }
+    if not rare:
+        return crosstab
+    levels = [*(code for code in variable.levels if code not in rare), RARE]
+    into = np.eye(len(levels))[[levels.index(RARE if code in rare else code) for code in variable.levels]]
+    return Crosstab(replace(variable, levels=tuple(levels), off_scale=()), groups.reclassed(into))
+
+
+def is_demographic(variable: Variable) -> bool:
+    """Whether it is one of the questions by which a client pictures people, such as their age."""
     return not variable.group and any(DEMOGRAPHIC.fullmatch(text) for text in (variable.name, variable.title))
 
 
@@ -77,8 +103,8 @@ def _named(model: Model, survey: Survey, names: str | Iterable[str]) -> list[Var
         names = [names]
     found: dict[str, Variable] = {}
     for name in sorted(names, key=str) if isinstance(names, set | frozenset) else names:
-        items = [] if name in survey else [item for item in survey if name and survey[item].group == name]
-        found |= {item: survey[item] for item in items or survey.matching([name])}
+        items = [] if name in survey.names else [item for item in survey if name and survey[item].group == name]
+        found |= {item: survey[item] for item in items or survey.options(survey.matching([name]))}
     for variable in found.values():
         if identifies(variable, model):
             raise Error(

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from dtnb.analysis.drift import drift
+from dtnb.analysis.drift import drift_of
 from dtnb.display.tables import Table, TableColumn
 from dtnb.display.tables.profile import MOST_SEGMENTS, SHARE
 from dtnb.report import exhibits, tables
@@ -15,7 +15,7 @@ from dtnb.text.formats import count
 
 def changes(study: Study) -> tuple[Finding, Table, Bars]:
     """Each segment's size and rate, then and now. Only what is more than chance is called a change."""
-    found = drift(study.model, study.evaluation.data, study.focus)
+    found = drift_of(study.model, study.evaluation.by_node.cases, study.focus)
     rows = study.gains[: len(study.segments)][["node", "name", "share", "value", "small_base"]]
     frame = tables.named(study, rows.join(found.frame.set_index("segment").drop(columns="share"), on="node"))
     frame["verdict"] = [_verdict(study, row) for row in frame.itertuples()]

@@ -42,7 +42,7 @@ def _bars(bars: Bars) -> Scene:
     indent = max(width(label.tag, SMALL, True) + 8 if label.tag else 0 for label in bars.labels)
     for row in rows:
         label = bars.labels[row]
-        lines = wrap(label.text, LABELS - indent, SMALL, most=2 if len(rows) > 12 else 4) if row >= 0 else ["…"]
+        lines = wrap(label.text, LABELS - indent, SMALL, most=2 if len(rows) > 8 else 3) if row >= 0 else ["…"]
         height = max(LEADING * len(lines), 16 if bars.is_stacked else 13 * len(bars.series), 18) + (
             6 if len(rows) > 12 else 10
         )

@@ -12,6 +12,7 @@ from dtnb.report import exhibits, findings, method, portraits, tables
 from dtnb.report.accuracy import accuracy
 from dtnb.report.changes import changes
 from dtnb.report.content import Content, Finding, Part
+from dtnb.report.drivers import drivers
 from dtnb.report.study import Study
 
 
@@ -21,6 +22,7 @@ class Section(NamedTuple):
     part: Part
     table: Table | Profile | None = None
     finding: Finding | None = None
+    is_shown: bool = True
 
 
 def compose(study: Study, title: str | None) -> tuple[Content, dict[str, Table | Profile]]:
@@ -32,7 +34,7 @@ def compose(study: Study, title: str | None) -> tuple[Content, dict[str, Table |
         facts=[study.base()] if title is None else [target.title, study.base()],
         findings=found,
         caution=method.caution(study),
-        parts=[section.part for section in sections],
+        parts=[section.part for section in sections if section.is_shown],
         topics=method.topics(study),
         method=method.paragraphs(study),
         references=method.references(study),
@@ -46,24 +48,25 @@ def _sections(study: Study) -> Iterator[Section]:
     if not study.is_split:
         yield _whole(study)
         return
-    has_answers = bool(study.segments) and len(study.model.target.levels) > 2
-    has_gains = bool(study.segments) and study.gains.cumulative_gain.notna().all()
-    yield _answers(study) if study.is_mixed and has_answers else _segments(study)
+    answers = [_answers(study)] if study.segments and len(study.model.target.levels) > 2 else []
+    yield from [*answers, _segments(study)] if study.is_mixed else [_segments(study), *answers]
     if study.is_tested and study.segments:
         finding, table, chart = changes(study)
         yield _tabled(Part(study.say("What changed"), finding.claim, finding.detail, chart=chart), table, finding)
     yield _tree(study)
     yield from _people(study)
-    if has_answers:
-        yield _segments(study) if study.is_mixed else _answers(study)
-    if has_gains:
+    if study.segments and study.gains.cumulative_gain.notna().all():
         yield _gains(study)
+    if driven := drivers(study):
+        finding, table, chart = driven
+        part = Part(study.say("Key drivers"), finding.claim, finding.detail, chart=chart, is_chart_enough=True)
+        yield _tabled(part, table, finding)
     if judged := accuracy(study):
         finding, table = judged
         yield _tabled(Part(study.say("Accuracy"), finding.claim, finding.detail), table, finding)
     if not study.evaluation.hidden.any():  # a split's improvement would give a withheld child away
-        yield _importance(study)
-    rules = Part(study.say("Rules"), study.say("How to tell anyone's segment."), is_technical=True)
+        yield _importance(study)._replace(is_shown=driven is None)  # a reader gets one ranking of the questions
+    rules = Part(study.say("Rules"), study.say("These rules give anyone's segment."), is_technical=True)
     yield _tabled(rules, tables.rules(study))
 
 
@@ -89,13 +92,16 @@ def _segments(study: Study) -> Section:
     else:
         answer = study.answer(study.focus)
         headline = say("Across {among}, the share of {answer} runs from {low} to {high}.", answer=answer, **facts)
-    chart = exhibits.rates(study) if len(rows) and not study.is_mixed else None
-    return _tabled(Part(say("Segments"), headline, chart=chart, is_technical=study.is_mixed), tables.segments(study))
+    chart = exhibits.rates(study) if len(rows) else None
+    return _tabled(Part(say("Segments"), headline, chart=chart), tables.segments(study))
 
 
 def _answers(study: Study) -> Section:
-    headline = study.say("How each segment answers {question}.", question=study.quoted(study.model.target.title))
-    return _tabled(Part(study.say("Answers"), headline, chart=exhibits.answers(study)), tables.answers(study))
+    say, is_asked_for = study.say, study.shows_all_answers
+    headline = say("Each segment has its own mix of answers to {question}.", question=study.question)
+    chart = exhibits.answers(study) if is_asked_for else None
+    part = Part(say("Answers"), headline, chart=chart, is_technical=not is_asked_for, is_chart_enough=True)
+    return _tabled(part, tables.answers(study))
 
 
 def _tree(study: Study) -> Section:
@@ -106,10 +112,10 @@ def _tree(study: Study) -> Section:
 def _people(study: Study) -> Iterator[Section]:
     say = study.say
     if drawn := list(portraits.portraits(study)):
-        yield Section(Part(say("Who they are"), say("A closer look at each segment."), portraits=drawn))
+        yield Section(Part(say("Who they are"), say("Here are the segments one by one."), portraits=drawn))
     if profile := study.profile:
         grid = replace(profile.grid, subtitle=study.base())
-        yield Section(Part(say("Profile"), say("How the segments compare on other questions."), grid=grid), profile)
+        yield Section(Part(say("Profile"), findings.differences(study, profile), grid=grid), profile)
 
 
 def _gains(study: Study) -> Section:
@@ -117,7 +123,7 @@ def _gains(study: Study) -> Section:
     chart = exhibits.gains(study)
     how = say("The further the line lies above the diagonal, the more there is to gain by starting at the top.")
     headline, text = (reach.claim, say.joined(reach.detail, how)) if reach else (chart.title + say("."), how)
-    part = Part(say("Gains"), headline, text, chart=chart, is_technical=reach is None)
+    part = Part(say("Gains"), headline, text, chart=chart, is_technical=reach is None, is_chart_enough=True)
     return _tabled(part, tables.gains(study), reach)
 
 

@@ -102,6 +102,7 @@ class Portrait(NamedTuple):
     name: str
     rules: Sequence[Sequence[str]]
     """For each of its leaves, the conditions that lead there."""
+    brief_rules: Sequence[Sequence[str]]
     finding: Finding
     subject: str
     """What the finding's figure is a figure of."""
@@ -127,6 +128,13 @@ class Part:
     grid: Grid | None = None
     is_technical: bool = False
     """Whether it is for the client's analyst. A deck leaves it out."""
+    is_chart_enough: bool = False
+    """Whether a deck can do without the grid."""
+
+    @property
+    def title(self) -> str:
+        """The headline without its full stop."""
+        return self.headline.rstrip(".。")
 
 
 @dataclass(frozen=True)

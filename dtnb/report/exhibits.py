@@ -14,6 +14,7 @@ from dtnb.report.content import Bars, Curve, Diagram, Label, Series
 from dtnb.report.study import Study
 from dtnb.text.formats import percent
 
+LONGEST_LABEL = 200  # characters
 MOST_SERIES = 12  # of a stacked bar; rarer answers are taken together
 
 
@@ -23,15 +24,15 @@ def colour(study: Study, value: float) -> str:
 
 
 def class_colours(study: Study) -> list[str]:
-    """Those of the picture, and grey for classes that only other data has."""
+    """Those of the picture: grey for answers off the scale, and for those that only other data has."""
     target = study.model.target
-    known = palette.classes(len(target.levels), target.measure == "ordinal")
-    return known + [palette.LINE] * (len(study.source.target.levels) - len(known))
+    steps = palette.classes(len(target.steps), target.measure == "ordinal")
+    return steps + [palette.LINE] * (len(study.source.target.levels) - len(steps))
 
 
 def label(study: Study, segment: Segment, aside: str = "") -> Label:
     """A segment's letter, with its name or else its rule."""
-    return Label(segment.name or segment.who(study.say), segment.tag, aside)
+    return Label(segment.name or segment.who(study.say, LONGEST_LABEL), segment.tag, aside)
 
 
 def _charted(study: Study) -> tuple[list[int], list[Label], str]:
@@ -58,7 +59,7 @@ def rates(study: Study) -> Bars:
     places, labels, note = _charted(study)
     values = study.gains.value[places].tolist()
     return Bars(
-        study.topic,
+        study.by_segment,
         labels,
         [Series(study.subject, values, [*map(study.number, values)], [colour(study, value) for value in values])],
         study.format.excel,
@@ -127,4 +128,5 @@ def diagram(study: Study) -> Diagram:
         lang=say.lang,
         withhold=study.evaluation.withhold,
     )
-    return Diagram(say("The tree: {topic}", topic=model.target.title if study.is_mixed else study.topic), drawn)
+    topic = say("each card gives its predicted answer") if drawn(depth=0).outline.classifies else study.topic
+    return Diagram(say("The tree: {topic}", topic=topic), drawn)

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from dtnb.analysis.expected import could_be_chance
+from dtnb.analysis.importance import share_held
+from dtnb.analysis.profile import strongest
 from dtnb.analysis.rates import SMALL_BASE, Focus, estimate
+from dtnb.display.tables.profile import Profile
 from dtnb.model import Stop
 from dtnb.report import portraits
 from dtnb.report.content import Finding
 from dtnb.report.study import Study
-from dtnb.text.formats import count, percent
+from dtnb.text.formats import count, percent, text_width
 
 MOST_CLASSES = 5  # that get a finding of their own
 HIGHEST, LOWEST = 1, -1
@@ -20,7 +23,7 @@ HIGHEST, LOWEST = 1, -1
 
 def overall(study: Study) -> Finding:
     """The figure for everyone, and whom it counts."""
-    say, whole, question = study.say, study.source.whole, study.quoted(study.model.target.title)
+    say, whole, question = study.say, study.source.whole, study.question
     base = [study.base() + say("."), *_left_out(study)]
     if study.is_mixed:
         answers, common = study.source.target.answers, _commonest_first(study)
@@ -36,7 +39,7 @@ def overall(study: Study) -> Finding:
         base.insert(0, say("On this scale, {ends}.", ends=study.listed(ends)) if ends else "")
     else:
         answer = study.answer(study.focus)
-        claim = say("{value} answer {answer} to {question}.", value=value, answer=answer, question=question)
+        claim = say("Overall, {value} answer {answer} to {question}.", value=value, answer=answer, question=question)
     margin = say("The true figure is likely to lie between {low} and {high}.", low=low, high=high)
     return Finding(claim, say.joined(*base, margin if low != high else ""), figure=value)
 
@@ -57,15 +60,17 @@ def shape(study: Study) -> Finding:
     if not study.is_split:
         return _unsplit(study)
     split = [node for node in model.nodes if node.split]
-    titles = {node: study.quoted(node.split.variable.title) for node in split if node.split}
-    first, *later = dict.fromkeys(titles.values())
+    first, *later = dict.fromkeys(study.quoted(node.split.variable.title) for node in split if node.split)
     n, doubtful = count(_all_segments(study)), could_be_chance(model)
     claim = say("Respondents fall into {n} segments, divided first by {question}.", n=n, question=first)
     detail = [say("They are then divided by {questions}.", questions=study.listed(later, 4)) if later else ""]
     if doubtful[0]:
-        detail.append(say("Even the first division could be chance, so take the segments as ideas to test."))
-    elif unsure := list(dict.fromkeys(titles[node] for node in split if doubtful[node.position])):
-        detail.append(say("Some divisions by {questions} could be chance.", questions=study.listed(unsure, 3)))
+        claim = say("Respondents fall into {n} segments, but these could be chance: take them as ideas to test.", n=n)
+        detail = [say("They are divided by {questions}.", questions=study.listed([first, *later], 4))]
+    elif any(doubtful[node.position] for node in split):
+        detail.append(say("Some of the finer divisions could be chance."))
+    if held := share_held(model):
+        detail.append(say("The segments hold {share} of what all the questions can explain.", share=percent(held)))
     if study.is_withholding:
         hidden = count(_all_segments(study) - len(study.segments))
         detail.append(say("To protect respondents, the figures of {n} of them are withheld.", n=hidden))
@@ -126,16 +131,12 @@ def _extreme(study: Study, focus: Focus | None, sign: int) -> Iterator[Finding]:
         claim = _claim(study, focus, sign, is_clear=not row.low <= everyone <= row.high, facts=facts)
     detail = [
         say("They are {share} of respondents.", share=percent(row.share)),
-        portraits.expectation(study, row) if _is_corrected(study, row) else "",
+        portraits.expectation(study, row) if study.is_corrected(row) else "",
         portraits.stands_out(study, segment),
         _rivals(study, row, sound),
         _passed_over(study, further[further.small_base]),
     ]
     yield Finding(claim, say.joined(*detail), who, study.number(row.value))
-
-
-def _is_corrected(study: Study, row: Any) -> bool:
-    return study.number(row.expected) != study.number(row.value)
 
 
 def _rank(study: Study, focus: Focus | None, sign: int) -> str:
@@ -198,3 +199,15 @@ def reach(study: Study) -> Finding | None:
         overall=study.number(study.overall),
     )
     return Finding(claim, together if len(above) > 1 else "", figure=facts["gain"])
+
+
+def differences(study: Study, profile: Profile) -> str:
+    """The questions, other than those that define the segments, on which they clearly differ most."""
+    say, model, banner = study.say, study.model, profile.banner
+    defining = {model.predictors[used].name for used in model.arrays.used}
+    clear = [banner.crosstabs[i] for i in np.unique(banner.question[banner.is_above.any(axis=(1, 2))])]
+    if not (others := strongest([one for one in clear if one.variable.name not in defining], 2)):
+        return say("Here is how the segments compare on other questions.")
+    titles = [study.quoted(one.variable.title) for one in others]
+    named = study.listed(titles) if sum(map(text_width, titles)) < 100 else titles[0]
+    return say("Beyond what defines them, the segments differ most on {questions}.", questions=named)

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -16,12 +17,19 @@ Item = TypeVar("Item")
 
 SIZES = ((None, None), (12, 4), (12, 3), (8, 3), (8, 2), (4, 2), (2, 1))  # of a page of a tree: leaves and depth
 MOST_PAGES = 12
-PROSE = 15  # ems: the least width of a column of running text
+CHINESE = re.compile("[\u2e80-\ud7a3\uff00-\uffef]")
+WIDENED = re.compile("[“”‘’]|(?<=[ -~])[^ -~]|(?<=[^ -~])[ -~]")
+"""Amid Chinese, quotation marks take a full width, and a gap is put either side of Latin letters and digits."""
+PADDING = 1.1  # ems, across a cell
+PROSE = 13  # ems: the least width of a column of running text
 HEADING = 6.5  # ems: the width at which a column's heading wraps
 
 
 def lines(text: str, room: float, size: float, bold: bool = False) -> int:
-    """The number of lines that a text wraps to."""
+    """The number of lines that a text wraps to in an office program."""
+    if CHINESE.search(text):
+        length = width(text, size, bold)
+        room *= length / (length + 0.4 * size * len(WIDENED.findall(text)))
     return sum(max(1, len(wrap(line, room, size, bold))) for line in text.split("\n"))
 
 
@@ -95,7 +103,7 @@ def _widths(grid: Grid, place: int, size: float) -> tuple[float, float]:
     word = max((width(word, size, True) for word in heading.text.split()), default=0)
     least = max(longest if heading.is_figure else min(longest, PROSE * size), min(word, HEADING * size))
     least = max(least, min(title / 3, HEADING * size))
-    return least + 1.3 * size, max(least, longest, lettered, min(title, 2 * HEADING * size)) + 1.3 * size
+    return least + PADDING * size, max(least, longest, lettered, min(title, 2 * HEADING * size)) + PADDING * size
 
 
 def _shared(least: Sequence[float], wanted: Sequence[float], room: float) -> list[float]:

@@ -9,6 +9,7 @@ from dtnb.display import phrases
 from dtnb.methods import registry
 from dtnb.model import Model, Stop
 from dtnb.report.study import Study
+from dtnb.survey.notes import Notice
 from dtnb.text.formats import count, percent, shortened
 from dtnb.text.words import Words
 
@@ -25,12 +26,12 @@ def topics(study: Study) -> list[tuple[str, str]]:
     told = {
         say("Question"): [_question(study)],
         say("Who was asked"): _respondents(study),
-        say("Left out or mended"): [*phrases.notices(model, say), *_mismatches(study)],
+        say("Left out or mended"): [*_notices(study), *_mismatches(study)],
         say("Questions tried"): [_predictors(study)],
         say("Method"): _method(model, say),
         say("How sure"): _intervals(study),
         say("Privacy"): _privacy(study),
-        say("Settings"): [f"dtnb.{model.info.method}: {', '.join(_options(model).values())}"],
+        say("Settings"): [f"dtnb.{model.info.method}: {', '.join(_options(study).values())}"],
     }
     return [(topic, say.joined(*sentences)) for topic, sentences in told.items() if any(sentences)]
 
@@ -41,8 +42,8 @@ def paragraphs(study: Study) -> list[str]:
     outcome = say("The outcome is {question}.", question=say("“{text}”", text=_question(study)))
     software = say("The analysis was made with dtnb {version}.", version=version("dtnb"))
     sections = (
-        [outcome, *_respondents(study), *phrases.notices(model, say), *_mismatches(study), _predictors(study)],
-        [*_method(model, say), _settings(model, say), software],
+        [outcome, *_respondents(study), *_notices(study), *_mismatches(study), _predictors(study)],
+        [*_method(model, say), _settings(study), software],
         [*_intervals(study), *_privacy(study)],
     )
     return [say.joined(*sentences) for sentences in sections]
@@ -65,6 +66,14 @@ def _question(study: Study) -> str:
     return shortened(target.label or target.name, 600)
 
 
+def _notices(study: Study) -> list[str]:
+    """What was left out of the data that the tree was grown on, or mended in it."""
+    say, info = study.say, study.model.info
+    told = phrases.left_out(info.left_out, say, info.notices)
+    has_cure = (Notice.DESIGN, Notice.DESIGN_IN_MEMORY)  # which is a line of Python, and no use to a client
+    return told + [note.said(say) for note in info.notices if not (note.kind.is_about_base or note.kind in has_cure)]
+
+
 def _mismatches(study: Study) -> list[str]:
     return [mismatch.note(study.say) for mismatch in study.source.mismatches]
 
@@ -76,6 +85,8 @@ def _respondents(study: Study) -> list[str]:
         effective = count(round(float(model.root.sums.effective_n)))
         told.append(say("Figures are weighted by {weight}; numbers of people are not.", weight=weight))
         told.append(say("The effective sample size is {n}.", n=effective))
+    elif model.info.unapplied_weights:
+        told.append(say("Figures are unweighted, though the data has what looks like a weight."))
     if study.is_tested:
         n = count(float(source.whole.n))
         told.append(say("It was then applied to new data of {n}, from which the figures come unless stated.", n=n))
@@ -125,15 +136,19 @@ def _priors_and_costs(model: Model, say: Words) -> list[str]:
     return told
 
 
-def _options(model: Model) -> dict[str, str]:
+def _given(study: Study) -> dict[str, object]:
+    return registry.settings(study.model, study.evaluation.fit.attached)
+
+
+def _options(study: Study) -> dict[str, str]:
     """The settings that applied, each as Python."""
     plain = str | int | float | None
-    return {name: f"{name}={value!r}" for name, value in registry.settings(model).items() if isinstance(value, plain)}
+    return {name: f"{name}={value!r}" for name, value in _given(study).items() if isinstance(value, plain)}
 
 
-def _settings(model: Model, say: Words) -> str:
+def _settings(study: Study) -> str:
     """The settings that a reader of any method would look for are put in words, and the rest as they are typed."""
-    given, typed = registry.settings(model), _options(model)
+    say, given, typed = study.say, _given(study), _options(study)
     worded = {
         "max_depth": say("a depth of at most {x}", x="{}"),
         "min_parent": say("at least {x} cases in a node that is split", x="{}"),
@@ -157,8 +172,8 @@ def _intervals(study: Study) -> list[str]:
         told = [say("Ranges are 95% confidence intervals, by Student's t.")]
     else:
         told = [say("Ranges are 95% confidence intervals (Wilson, 1927).")]
-    if study.source.whole.design is not None:
-        told.append(say("They allow for the weights and for the design of the sample."))
+    if design := study.source.design:
+        told += design.sentences(say)
     elif study.source.weight:
         told.append(say("They allow for the weights, and otherwise take the respondents as a random sample."))
     else:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtnb.analysis.profile_questions import is_tick_box
+from dtnb.analysis.profile_questions import is_demographic, is_tick_box
 from dtnb.display import phrases
 from dtnb.display.tables.grid import Cell, Grid, Heading, Row
-from dtnb.display.tables.profile import FULL_HEAT, MOST_SEGMENTS
+from dtnb.display.tables.profile import FULL_HEAT, MOST_SEGMENTS, Line
 from dtnb.display.tables.profile_segments import Segment
 from dtnb.report import exhibits
 from dtnb.report.content import Bars, Finding, Label, Portrait, Series
@@ -16,14 +16,16 @@ from dtnb.report.study import Study
 from dtnb.text.formats import count, percent, shortened
 
 MOST_TRAITS = 4
-LEAST_LEANING = 0.1  # standard deviations from the overall figure, for a trait to be worth a line
-UNSURE = "†"
+LEAST_ANSWERED = 0.75  # of a segment; a question that fewer answered does not describe it
+LEAST_SHARE = 0.1  # of a segment, for an answer to describe it
+LEAST_LEANING = 0.15  # standard deviations from the overall figure, for a trait to be worth a line
 
 
 class Trait(NamedTuple):
     """An answer that a segment gives more than others do, or a mean that differs."""
 
     text: str
+    sentence: str
     value: str
     overall: str
     leaning: float
@@ -60,12 +62,13 @@ def _portrait(study: Study, segment: Segment, row: Any, place: Any) -> Portrait:
         claim = say("{segment}: an average of {value}, against {overall} overall.", **figures)
     if row.small_base:
         facts.append(say("Too few to rely on: take this as a hint."))
-    detail = say.joined(say("They are {text}", text=facts[0]), *facts[1:], stands_out(study, segment, MOST_TRAITS))
-    finding = Finding(claim, detail, who and who + say("."), figures["value"])
+    detail = say.joined(say("They are {text}", text=facts[0]), *facts[1:], stands_out(study, segment, 2))
+    finding = Finding(claim, detail, who and say("Who they are: {who}.", who=who), figures["value"])
     return Portrait(
         segment.tag,
         segment.name,
         segment.rules,
+        segment.brief_rules,
         finding,
         label,
         [*filter(None, facts)],
@@ -80,57 +83,60 @@ def expectation(study: Study, row: Any) -> str:
     if np.isnan(row.low):
         return ""
     value, low, high = map(study.number, (row.expected, row.low, row.high))
-    if value == study.number(row.value):
+    if not study.is_corrected(row):
         return study.say("The true figure is likely to lie between {low} and {high}.", low=low, high=high)
     return study.say("Beyond this sample, expect about {value} ({low} to {high}).", value=value, low=low, high=high)
 
 
 def stands_out(study: Study, segment: Segment, most: int = 1) -> str:
-    """A sentence on the traits that are more than chance."""
-    say = study.say
-    sure = [
-        say("{trait} ({value}, against {overall})", trait=study.quoted(one.text), value=one.value, overall=one.overall)
-        for one in _traits(study, segment)[:most]
-        if one.is_sure
-    ]
-    return say("They also stand out on {traits}.", traits=study.listed(sure)) if sure else ""
+    """Sentences on the traits that are more than chance."""
+    return study.say.joined(*(trait.sentence for trait in _traits(study, segment)[:most] if trait.is_sure))
 
 
 def _traits(study: Study, segment: Segment) -> list[Trait]:
-    """The most telling row of each question that is not in the segment's own rule, the sure ones first."""
-    profile, say = study.profile, study.say
+    """The most telling row of each question outside the segment's rule. The sure come first, led by the basic."""
+    profile = study.profile
     if profile is None or segment.id not in (ids := [one.id for one in profile.segments]):
         return []
     banner, column = profile.banner, ids.index(segment.id)
     taken = {name for leaf in segment.leaves for name in study.model.nodes[leaf].rule}
-    leanings, is_sure = banner.leanings[:, column], banner.stands_out[:, column]
-    traits = []
-    for row in np.lexsort([-abs(leanings), ~is_sure]):
-        variable, answer, shown = profile.lines[row]
-        is_telling = (abs(leanings[row]) if answer is None else leanings[row]) >= LEAST_LEANING
-        if is_telling and variable.name not in taken and not banner.is_small[row, column]:
-            taken.add(variable.name)
-            is_ticked = is_tick_box(variable) and answer == variable.answers[1]
-            given = say("Average") if answer is None else shortened(str(answer), 70)
-            text = variable.title if is_ticked else phrases.asked(variable, given, say)
-            values = map(shown.write, (banner.values[row, column], banner.overall[row]))
-            traits.append(Trait(text, *values, float(leanings[row]), bool(is_sure[row])))
+    values, leanings, is_sure = banner.values[:, column], banner.leanings[:, column], banner.stands_out[:, column]
+    is_mean = np.array([line.answer is None for line in profile.lines])
+    is_telling = np.where(is_mean, abs(leanings), np.where(values >= LEAST_SHARE, leanings, 0)) >= LEAST_LEANING
+    is_telling &= ~banner.is_small[:, column] & (banner.n[:, column] >= LEAST_ANSWERED * profile.sizes[segment.id])
+    is_basic, traits = np.array([is_demographic(line.variable) for line in profile.lines]), []
+    for row in np.lexsort([-abs(leanings), ~is_basic, ~is_sure]):
+        line = profile.lines[row]
+        if is_telling[row] and line.variable.name not in taken:
+            taken.add(line.variable.name)
+            value, overall = map(line.format.write, (values[row], banner.overall[row]))
+            traits.append(Trait(*_worded(study, line, value, overall), value, overall, leanings[row], is_sure[row]))
     return traits[:MOST_TRAITS]
 
 
+def _worded(study: Study, line: Line, value: str, overall: str) -> tuple[str, str]:
+    """A trait as a row's label, and as a sentence."""
+    say, (variable, answer, _) = study.say, line
+    facts = {"question": study.quoted(variable.title), "value": value, "overall": overall}
+    if answer is None:
+        sentence = say("Their average for {question} is {value}, against {overall} overall.", **facts)
+        return phrases.asked(variable, line.words(say), say), sentence
+    if is_tick_box(variable) and answer == variable.answers[1]:
+        return variable.title, say("Of them, {value} pick {question}, against {overall} overall.", **facts)
+    facts["answer"] = study.quoted(line.words(say))
+    sentence = say("Of them, {value} answer {answer} to {question}, against {overall} overall.", **facts)
+    return phrases.asked(variable, shortened(line.words(say), 70), say), sentence
+
+
 def _grid(study: Study, segment: Segment) -> Grid:
-    say, traits, rows = study.say, _traits(study, segment), []
-    for trait in traits:
-        heat = round(float(np.clip(trait.leaning / FULL_HEAT, -1, 1)), 2)
-        value = Cell(trait.value, heat=heat) if trait.is_sure else Cell(UNSURE + trait.value)
-        rows.append(Row([Cell(shortened(trait.text, 150)), value, Cell(trait.overall)]))
-    headings = [Heading(say("What else sets them apart"), is_figure=False), Heading(say("Them")), Heading(say("All"))]
-    notes = [study.base() + say(".")]
-    if not all(trait.is_sure for trait in traits):
-        notes.append(unsure_note(study))
-    return Grid("", "", headings, rows, notes, say.lang)
+    say, rows = study.say, []
+    for trait in _traits(study, segment):
+        heat = round(float(np.clip(trait.leaning / FULL_HEAT, -1, 1)), 2) if trait.is_sure else 0
+        rows.append(Row([Cell(shortened(trait.text, 170)), Cell(trait.value, heat=heat), Cell(trait.overall)]))
+    headings = [Heading(say("Where else they differ"), is_figure=False), Heading(say("Them")), Heading(say("All"))]
+    return Grid("", "", headings, rows, [study.base() + say("."), tint_note(study) if rows else ""], say.lang)
 
 
-def unsure_note(study: Study) -> str:
-    """What the dagger means."""
-    return study.say("{flag} This difference could be chance.", flag=UNSURE)
+def tint_note(study: Study) -> str:
+    """What the tints of the traits mean."""
+    return study.say("Tinted differences are more than chance.")

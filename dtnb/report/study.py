@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,17 +13,21 @@ from dtnb.analysis.evaluation import Evaluation, Source
 from dtnb.analysis.gains import Aim
 from dtnb.analysis.rates import Focus, focus_of
 from dtnb.display import phrases
+from dtnb.display.picture.outline import NOTICEABLE, has_several_answers
 from dtnb.display.tables.columns import Format, fitted
 from dtnb.display.tables.gains import gains_table
-from dtnb.display.tables.profile import Profile
+from dtnb.display.tables.profile import Profile, average
 from dtnb.display.tables.profile_segments import Segment, lettered
 from dtnb.errors import Error
 from dtnb.model import Model, Moments
+from dtnb.survey.infer.titles import plain_answer
 from dtnb.text import formats
 from dtnb.text.words import Words
 
-LONGEST_ASIDE = 80  # characters, of a rule within a sentence
-LONGEST_QUOTE = 90
+LONGEST_ASIDE = 105  # characters, of a rule within a sentence
+LONGEST_RULE = 400  # after a sentence
+LONGEST_QUOTE = 110
+LONGEST_TOPIC = 70
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +68,14 @@ class Study:
         return focus_of(self.model, self.asked_focus)
 
     @property
+    def shows_all_answers(self) -> bool:
+        """Whether the question has three answers or more, and none was singled out."""
+        return self.asked_focus is None and has_several_answers(self.model.target)
+
+    @property
     def is_mixed(self) -> bool:
-        """Whether it is about all of three or more classes."""
-        return len(self.model.target.levels) > 2 and self.focus is not None and self.asked_focus is None
+        """Whether each answer has findings of its own. Of a rating scale, only the favourable end has."""
+        return self.shows_all_answers and self.model.target.measure == "nominal"
 
     @property
     def is_tested(self) -> bool:
@@ -92,7 +101,7 @@ class Study:
         """
         key, name = focus.classes if focus is not None else (), "mean" if focus is None else "rate"
         if key not in self._gains:
-            frame = gains_table(self.evaluation, Aim(focus), "node", False, self.say).frame
+            frame = gains_table(self.evaluation, Aim.of(self.model, focus), "node", False, self.say).frame
             self._gains[key] = frame.assign(value=frame[name], before=frame.get(f"training_{name}", frame[name]))
         return self._gains[key]
 
@@ -145,12 +154,18 @@ class Study:
         if self.focus is None:
             spread = 2 * float(np.sqrt(whole.variance))
             return Format(lambda value: formats.mean(value, spread), fitted(spread or 100, 3).excel)
-        digits = 1 if not self.is_mixed and 0 < self.overall < 0.05 else 0
+        digits = 1 if 0 < self.overall < 0.05 else 0
         return Format(lambda value: formats.percent(value, digits), "0.0%" if digits else "0%")
 
     def number(self, value: float) -> str:
         """A rate or a mean."""
         return self.format.write(value)
+
+    def is_corrected(self, row: Any) -> bool:
+        """Whether what to expect of a row of the gains is worth telling beside its figure, as in the picture."""
+        variance = self.model.root.sums.variance if self.focus is None else self.overall * (1 - self.overall)
+        is_far = abs(row.expected - row.value) >= NOTICEABLE * np.sqrt(variance)
+        return bool(is_far) and self.number(row.expected) != self.number(row.value)
 
     def quoted(self, text: object) -> str:
         """A question or an answer, as it stands in a sentence."""
@@ -158,7 +173,7 @@ class Study:
 
     def answer(self, focus: Focus) -> str:
         """The answers in focus, as they stand in a sentence."""
-        named = [self.quoted(self.model.target.answers[i]) for i in focus.classes]
+        named = [self.quoted(plain_answer(str(self.model.target.answers[i]))) for i in focus.classes]
         return self.say(" or ").join(named) if len(named) <= 3 else self.quoted(focus.label)
 
     @cached_property
@@ -168,12 +183,28 @@ class Study:
 
     @cached_property
     def topic(self) -> str:
-        """The question, with the answer in focus or with what the ends of its scale mean."""
+        """What the figures are of. A long question is left to the report's title."""
         say, target = self.say, self.model.target
-        if self.focus is not None:
+        if self.focus is None:
+            return phrases.asked(target, average(target, say), say) if self.is_brief else average(target, say)
+        if self.is_brief:
             return phrases.asked(target, self.focus.label, say)
-        ends = phrases.listing([f"{code} = {label}" for code, label in target.ends], say)
-        return phrases.asked(target, say("Average ({ends})", ends=ends) if ends else say("Average"), say)
+        return say("Share who answer {answer}", answer=self.answer(self.focus))
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether the question is short enough to repeat."""
+        return formats.text_width(self.model.target.title) <= LONGEST_TOPIC
+
+    @property
+    def question(self) -> str:
+        """The question, as it stands in a sentence."""
+        return self.quoted(self.model.target.title) if self.is_brief else self.say("the question")
+
+    @property
+    def by_segment(self) -> str:
+        """The title of the chart and the table of the segments."""
+        return self.say("{topic}, by segment", topic=self.topic)
 
     def base(self, source: Source | None = None) -> str:
         """How many respondents the figures rest on, and which."""
@@ -191,10 +222,11 @@ class Study:
         """A segment as the subject of a sentence; and who is in it, if that has no room there."""
         say, who = self.say, segment.who(self.say)
         if segment.name:
-            return say("{name} (segment {tag})", name=self.quoted(segment.name), tag=segment.tag), who
+            named = say("{name} (segment {tag})", name=self.quoted(segment.name), tag=segment.tag)
+            return named, segment.who(say, LONGEST_RULE)
         if formats.text_width(who) <= LONGEST_ASIDE:
             return say("Segment {tag} ({who})", tag=segment.tag, who=who), ""
-        return say("Segment {tag}", tag=segment.tag), who
+        return say("Segment {tag}", tag=segment.tag), segment.who(say, LONGEST_RULE)
 
     def tags(self, ids: Iterable[float]) -> str:
         """The letters of some segments, as a list in a sentence."""

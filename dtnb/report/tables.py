@@ -9,11 +9,11 @@ from dtnb.display.tables.columns import ID, Format, counted
 from dtnb.display.tables.profile import SHARE
 from dtnb.display.tables.rules import rules_table
 from dtnb.report import exhibits
-from dtnb.report.study import Study
+from dtnb.report.study import LONGEST_RULE, Study
 from dtnb.text import formats
 
 INDEX = Format(lambda lift: formats.fixed(100 * lift), "0%")
-LONGEST_REMINDER = 70  # characters, of a rule that an earlier table gave in full
+LONGEST_REMINDER = 110  # characters, of a rule that an earlier table gave in full
 
 
 def named(study: Study, rows: pd.DataFrame, in_full: bool = False) -> pd.DataFrame:
@@ -24,9 +24,9 @@ def named(study: Study, rows: pd.DataFrame, in_full: bool = False) -> pd.DataFra
         if segment is None:
             described.append(say("Withheld segments, taken together"))
         elif in_full:
-            described.append(f"{segment.name}\n{segment.who(say)}".strip())
+            described.append(f"{segment.name}\n{segment.who(say, LONGEST_RULE)}".strip())
         else:
-            described.append(formats.shortened(segment.name or segment.who(say), LONGEST_REMINDER))
+            described.append(formats.shortened(segment.name, LONGEST_REMINDER) or segment.who(say, LONGEST_REMINDER))
     return rows.assign(letter=letters, who=described)
 
 
@@ -82,16 +82,16 @@ def segments(study: Study) -> Table:
         notes.append(say("“Expected” allows for the luck that makes segments look more different than they are."))
     if frame.lift.notna().any():
         notes.append(say("An index of 100 is the overall figure."))
-    return _table(study, study.topic, frame, columns, notes, **_everyone(study), value=study.overall)
+    return _table(study, study.by_segment, frame, columns, notes, **_everyone(study), value=study.overall)
 
 
 def answers(study: Study) -> Table:
     """The share of every answer in each segment."""
     rows = study.gains[: len(study.segments)][["node", "name", "n", "share", "small_base"]]
     keys = {f"share_{answer}": str(answer) for answer in study.source.target.answers}
-    frame = named(study, rows, study.is_mixed).join(pd.DataFrame(study.cases.shares, rows.index, list(keys)))
-    bar = 1 if len(keys) <= 4 else None
-    shares = [TableColumn(key, formats.shortened(answer, 60), SHARE, bar=bar) for key, answer in keys.items()]
+    frame = named(study, rows).join(pd.DataFrame(study.cases.shares, rows.index, list(keys)))
+
+    shares = [TableColumn(key, formats.shortened(answer, 60), SHARE) for key, answer in keys.items()]
     whole = dict(zip(keys, study.source.whole.shares.tolist(), strict=True))
     title = study.say("Answers by segment: {subject}", subject=study.model.target.title)
     columns = [*naming(study), *_sizes(study), *shares]

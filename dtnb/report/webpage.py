@@ -5,31 +5,35 @@ from typing import Any
 
 from markupsafe import Markup
 
-from dtnb.display import phrases
+from dtnb.display import palette
 from dtnb.display.picture import svg
 from dtnb.display.picture.outline import Card, Outline
 from dtnb.display.picture.scene import plain
 from dtnb.display.tables.grid import Grid
 from dtnb.report import charts, fitting
+from dtnb.report.cards import branch, figures
 from dtnb.report.content import Content, Curve, Diagram
 from dtnb.text.templates import environment
 
 SHEET = 700, 860  # the room, in CSS pixels, that both A4 and Letter leave under a heading
+SCREEN = 1040  # the width of the page on a laptop
 LEGIBLE = 0.68  # the least scale of a printed picture, at which its smallest type is 6 points
 PRINTED_SIZE = 10  # of the type in a table
 MOST_LEAVES = 60
 
 
 def write(content: Content, path: Path) -> None:
-    """The page. Bar charts are not drawn, since their tables have bars in them."""
+    """The page. A chart of plain bars is not drawn, since its table has the bars in it."""
     page = environment(__package__).get_template("page.html")
-    helpers = {"tree": _tree, "curve": _curve, "tables": _tables, "plain": plain}
+    helpers = {"tree": _tree, "curve": _curve, "tables": _tables, "plain": plain, "ink_on": palette.ink_on}
     path.write_text(page.render(content=content, say=content.say, **helpers), "utf-8")
 
 
 def _tree(diagram: Diagram) -> dict[str, Any]:
     """The whole tree in one picture, and as a list for a screen or a sheet that is too small for that."""
     picture = diagram.draw(max_leaves=MOST_LEAVES)
+    if picture.scene.width > SCREEN:
+        picture = diagram.draw(max_leaves=MOST_LEAVES, panel=False)
     scene, outline = picture.scene, picture.outline
     scale = min(1, SHEET[0] / scene.width, SHEET[1] / scene.height)
     return {
@@ -42,13 +46,12 @@ def _tree(diagram: Diagram) -> dict[str, Any]:
 
 
 def _line(outline: Outline, card: Card) -> dict[str, Any]:
-    say, condition = outline.say, card.node.condition
     return {
         "level": card.level,
         "tag": outline.tag(card),
-        "who": phrases.asked(condition.variable, outline.answers(card, 8), say) if condition else say("All"),
+        "who": branch(outline, card),
         "name": outline.folded(card.fold) if card.fold else card.node.name,
-        "figure": outline.summary(card, card.main),
+        "figures": figures(outline, card),
         "colour": plain(outline.colour(card)),
     }
 

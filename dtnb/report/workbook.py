@@ -44,7 +44,7 @@ def write(content: Content, path: Path) -> None:
         first.line(content.caution, text_wrap=True, font_color=palette.MUTED)
         for part in content.parts:
             grid, diagram = part.grid, part.diagram
-            page = sheet(part.name, part.headline, f"{grid.title} · {grid.subtitle}" if grid else part.text)
+            page = sheet(part.name, part.title, f"{grid.title} · {grid.subtitle}" if grid else part.text)
             if grid:
                 page.table(_single_valued(grid, say))
             if part.portraits:
@@ -114,7 +114,7 @@ class Sheet:
             rule = {"bottom": 1, "bottom_color": palette.LINE}
             self._row(grid, letters if has_letters else row.cells, bold=row.kind == "total", **rule, **look)
         self.row += 1
-        for note in grid.notes:
+        for note in grid.tinted_notes:
             self.line(note, font_color=palette.MUTED)
         self.row += 1
 
@@ -137,7 +137,7 @@ class Sheet:
             self._end_row()
         self._row(grid, [Cell(heading.text) for heading in grid.headings], bold=True, bottom=1)
         self.cells.repeat_rows(first, self.row - 1)
-        self.cells.freeze_panes(self.row, 1 if grid.is_heat_map else 0)
+        self.cells.freeze_panes(self.row, 1 if grid.heat_key else 0)
 
     def _row(self, grid: Grid, cells: Sequence[Cell], **traits: Any) -> None:
         for place, (cell, heading) in enumerate(zip(cells, grid.headings, strict=True)):

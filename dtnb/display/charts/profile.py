@@ -29,7 +29,7 @@ def heat_map(grid: Grid) -> Figure:
         scene = _row(row, room)
         marks.append(scene.at(0, top))
         top += scene.height
-    notes = [line for note in grid.notes for line in wrap(note, room, SMALL, most=2)]
+    notes = [line for note in grid.tinted_notes for line in wrap(note, room, SMALL, most=2)]
     whole = Scene([*marks, *paragraph(notes, 0, top + 8, "faint")], room, top + 8 + LEADING * len(notes))
     return plotting.painted(Scene([whole.at(MARGIN, MARGIN)], room + 2 * MARGIN, whole.height + 2 * MARGIN), grid.title)
 

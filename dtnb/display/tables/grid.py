@@ -26,11 +26,6 @@ class Heading(NamedTuple):
     reference: float = math.nan
     """Where the overall figure lies along the column's bars, from 0 to 1."""
 
-    @property
-    def full(self) -> str:
-        """The heading after its spanner, for where it stands alone."""
-        return f"{self.spanner} {self.text}".strip()
-
 
 class Cell(NamedTuple):
     """A value as it is read and, for a spreadsheet, unrounded."""
@@ -74,7 +69,8 @@ class Grid:
     rows: Sequence[Row]
     notes: Sequence[str] = ()
     lang: str = "en"
-    is_heat_map: bool = False
+    heat_key: str = ""
+    """What the tints mean, if it is a heat map."""
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -91,9 +87,20 @@ class Grid:
         runs = itertools.groupby(heading.spanner for heading in self.headings)
         return [(text, len(list(run))) for text, run in runs] if any(h.spanner for h in self.headings) else []
 
+    @property
+    def tinted_notes(self) -> list[str]:
+        """The notes, for a writer that shows the tints."""
+        return [*filter(None, [self.heat_key]), *self.notes]
+
+    def full_heading(self, place: int) -> str:
+        """A column's heading where it stands alone: after its spanner, if it needs that to be told from another."""
+        heading = self.headings[place]
+        is_shared = sum(other.text == heading.text for other in self.headings) > 1
+        return f"{heading.spanner} {heading.text}" if is_shared else heading.text
+
     def side(self, heading: Heading) -> Literal["left", "center", "right"]:
         """Where a column's text is aligned."""
-        return "left" if not heading.is_figure else "center" if self.is_heat_map else "right"
+        return "left" if not heading.is_figure else "center" if self.heat_key else "right"
 
     def column(self, place: int) -> list[Cell]:
         """The cells under one heading."""

@@ -13,8 +13,8 @@ import pandas as pd
 from dtnb.analysis.evaluation import Evaluation
 from dtnb.analysis.gains import Aim
 from dtnb.analysis.profile import Banner
-from dtnb.analysis.profile_questions import banner_of, is_tick_box
-from dtnb.analysis.rates import SMALL_BASE, focus_of
+from dtnb.analysis.profile_questions import RARE, banner_of, is_tick_box
+from dtnb.analysis.rates import SMALL_BASE
 from dtnb.display import phrases
 from dtnb.display.tables import parts
 from dtnb.display.tables.columns import COUNT, FLAG, Format, decimals
@@ -23,6 +23,7 @@ from dtnb.display.tables.grid import Cell, Grid, Heading, Row
 from dtnb.display.tables.profile_segments import Segment, lettered
 from dtnb.errors import check_number
 from dtnb.survey import Variable
+from dtnb.survey.infer.titles import plain_answer, plain_question, shared_start
 from dtnb.text import formats
 from dtnb.text.words import Words
 
@@ -41,6 +42,12 @@ class Line(NamedTuple):
     answer: Any
     """None for a mean."""
     format: Format
+
+    def words(self, say: Words) -> str:
+        """The answer as a client reads it."""
+        if self.answer is None:
+            return average(self.variable, say)
+        return say("Rare answers, taken together") if self.answer == RARE else plain_answer(str(self.answer))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,7 +71,7 @@ class Profile:
 
     @cached_property
     def _gains(self) -> pd.DataFrame:
-        aim = Aim(focus_of(self.evaluation.fit.model, self.focus))
+        aim = Aim.of(self.evaluation.fit.model, self.focus)
         return gains_table(self.evaluation, aim, "node", False, self.say).frame
 
     @cached_property
@@ -72,10 +79,16 @@ class Profile:
         return lettered(self.evaluation.fit.model, self._gains, self.say)
 
     @cached_property
+    def sizes(self) -> dict[float, float]:
+        """The respondents in each segment, by its id."""
+        return dict(zip(self._gains.node, self._gains.n, strict=True))
+
+    @cached_property
     def segments(self) -> list[Segment]:
         """The columns."""
-        sizes = dict(zip(self._gains.node, self._gains.n, strict=True))
-        largest = {segment.id for segment in sorted(self._all_segments, key=lambda s: -sizes[s.id])[:MOST_SEGMENTS]}
+        largest = {
+            segment.id for segment in sorted(self._all_segments, key=lambda s: -self.sizes[s.id])[:MOST_SEGMENTS]
+        }
         return [segment for segment in self._all_segments if segment.id in largest]
 
     @cached_property
@@ -146,21 +159,21 @@ class Profile:
             say("Profile of the segments"),
             parts.subtitle(model, source, say),
             [Heading("", is_figure=False), Heading(everyone), *map(Heading, names)],
-            [self._sizes, *self._rows()],
+            [self._respondents, *self._rows()],
             list(self._notes()),
             say.lang,
-            is_heat_map=True,
+            heat_key=say("Orange is above the overall figure, and blue below."),
         )
 
     @cached_property
-    def _sizes(self) -> Row:
-        sizes = dict(zip(self._gains.node, self._gains.n, strict=True))
+    def _respondents(self) -> Row:
+        sizes = self.sizes
         n = [sum(sizes[segment.id] for segment in self._all_segments), *(sizes[s.id] for s in self.segments)]
         return Row([Cell(self.say("Respondents")), *(_cell(size, COUNT) for size in n)], "total")
 
     def _rows(self) -> Iterator[Row]:
         """A tick-all question is one block, with a row for each option. A base is given where not all answered."""
-        say, banner, sizes = self.say, self.banner, [cell.text for cell in self._sizes.cells[1:]]
+        say, banner, sizes = self.say, self.banner, [cell.text for cell in self._respondents.cells[1:]]
         for _, run in itertools.groupby(range(len(self.lines)), self._block):
             rows = list(run)
             title, labels = _worded([self.lines[row] for row in rows], say)
@@ -189,7 +202,7 @@ class Profile:
 
     def _notes(self) -> Iterator[str]:
         say, banner = self.say, self.banner
-        yield say("Percentages are of those in a column who answered. Orange is above the overall figure, blue below.")
+        yield say("Percentages are of those in a column who answered.")
         yield say("Letters name the segments that a figure is significantly above (95%, allowing for all comparisons).")
         if banner.is_small.any():
             yield say("{flag} Under {n} effective respondents: not tested.", flag=FLAG, n=SMALL_BASE)
@@ -203,9 +216,9 @@ class Profile:
     def _keyed(self) -> Grid:
         """With a key to the letters, for a reader who has no table of the segments at hand."""
         say = self.say
-        key = [say("{tag} (node {id}): {who}", tag=s.tag, id=s.id, who=s.who(say)) for s in self.segments]
+        key = [say("{tag} (node {id}): {who}", tag=s.tag, id=s.id, who=s.who(say, 400)) for s in self.segments]
         mismatches = [mismatch.note(say) for mismatch in self.evaluation.by_node.source.mismatches]
-        return replace(self.grid, notes=[*key, *self.grid.notes, *mismatches])
+        return replace(self.grid, notes=[*self.grid.notes, *mismatches, *key])
 
     def plot(self) -> "Figure":
         """The banner as a heat map."""
@@ -225,9 +238,16 @@ class Profile:
     __repr__ = to_text
 
 
+def average(variable: Variable, say: Words) -> str:
+    """What a mean is called. One of codes says what its ends are."""
+    ends = phrases.listing([f"{code} = {formats.shortened(label, 40)}" for code, label in variable.ends], say)
+    return say("Average ({ends})", ends=ends) if ends else say("Average")
+
+
 def _of_means(variance: float) -> Format:
-    """So many decimals that a tenth of a standard deviation shows."""
-    return decimals(max(0, 1 - math.floor(math.log10(2 * variance**0.5))) if variance > 0 else 1)
+    """One decimal; none for large amounts, and more for small ones."""
+    spread = variance**0.5 if variance > 0 else 1
+    return decimals(0 if spread >= 100 else max(1, 1 - math.floor(math.log10(2 * spread))))
 
 
 def _cell(value: float, shown: Format) -> Cell:
@@ -237,21 +257,18 @@ def _cell(value: float, shown: Format) -> Cell:
 def _worded(lines: Sequence[Line], say: Words) -> tuple[str, list[str]]:
     """A block's title, and the label of each of its rows. That of an unticked box is empty, and is not shown."""
     variable = lines[0].variable
-    if variable.is_scale:
-        ends = phrases.listing([f"{code} = {label}" for code, label in variable.ends], say)
-        return variable.title, [say("Average ({ends})", ends=ends) if ends else say("Average")]
     if lines[-1].variable is variable:
-        return variable.title, [str(line.answer) for line in lines]
+        return variable.title, [line.words(say) for line in lines]
     stem, options = _stem([line.variable.label or line.variable.name for line in lines])
     is_ticked = [line.answer == line.variable.answers[1] for line in lines]
-    return stem or variable.group, [option if ticked else "" for option, ticked in zip(options, is_ticked, strict=True)]
+    return plain_question(stem) or variable.group, [
+        option if ticked else "" for option, ticked in zip(options, is_ticked, strict=True)
+    ]
 
 
 def _stem(labels: Sequence[str]) -> tuple[str, list[str]]:
     """The question that some labels open with, up to a mark that parts it from the option, and the options."""
-    shared = "".join(
-        column[0] for column in itertools.takewhile(lambda c: len(set(c)) == 1, zip(*labels, strict=False))
-    )
+    shared = "".join(shared_start(labels))
     end = max(shared.rfind(mark) + len(mark) if mark in shared else 0 for mark in (" - ", *":：?？—[(（/"))
     options = [label[end:].strip() for label in labels]
     if end and labels[0][end - 1] in "[(（":

@@ -20,6 +20,7 @@ from dtnb.report.content import Content, Finding, Part
 from dtnb.text.words import Words
 
 DPI = 300
+NARROWER = 0.88  # Times, against the sans-serif type that text is measured in
 LEGIBLE = 0.74  # the least scale of a picture, at which its smallest type is about 6.5 points
 
 
@@ -31,6 +32,7 @@ def write(content: Content, path: Path) -> None:
     for text in content.method:
         chapter.paragraph(text)
     chapter.paragraph(f"2  {say('Results')}", "Heading 2")
+    chapter.finding(content.findings[0])
     for number, part in enumerate(content.parts, 1):
         chapter.paragraph(f"2.{number}  {part.name}", "Heading 3")
         chapter.part(part)
@@ -68,15 +70,16 @@ class Chapter:
             for picture in fitting.pages(part.diagram, _fits, width=styles.WIDTH, panel=False):
                 mentions.append(self.figure(picture.scene, part.diagram.caption(picture.outline)))
         for portrait in part.portraits:
-            self._finding(portrait.finding)
+            self.finding(portrait.finding)
         if part.grid:
             mentions.append(self.table(part.grid))
         for number, (kind, count) in enumerate(mentions):
-            opening.add_run(say(", ") if number else say(" See "))
-            _field(opening, f"REF {_bookmark(kind, count)} \\h", f"{self._word(kind)} {count}")
+            opening.add_run(say(" See ") if not number else say(", ") if number < len(mentions) - 1 else say(" and "))
+            _field(opening, f"REF {_bookmark(kind, count)} \\h", f"{self._word(kind)}\xa0{count}")
         opening.add_run(say(".") if mentions else "")
 
-    def _finding(self, found: Finding) -> None:
+    def finding(self, found: Finding) -> None:
+        """A finding as a paragraph."""
         self.paragraph(self.say.joined(found.claim, found.who, found.detail))
 
     def figure(self, scene: Scene, title: str) -> tuple[str, int]:
@@ -92,7 +95,9 @@ class Chapter:
         """A table between its caption and its notes. One that is too wide goes on below, under the same number."""
         say = self.say
         self._caption("Table", grid.title)
-        for number, (piece, widths) in enumerate(fitting.columns(grid, Cm(styles.WIDTH).pt, styles.TABLE_SIZE)):
+        for number, (piece, widths) in enumerate(
+            fitting.columns(grid, Cm(styles.WIDTH).pt, NARROWER * styles.TABLE_SIZE)
+        ):
             if number:
                 self.paragraph(say("{title} (continued)", title=f"{say('Table')} {self.counts['Table']}"), "Caption")
             tables.add(self.document, piece, widths)

@@ -11,7 +11,7 @@ from dtnb.display.picture.measure import printable
 from dtnb.display.tables.grid import Cell, Grid, Row
 
 TWIPS = 20  # to a point
-KEPT_WHOLE = 14  # the most rows of a table that never parts at the end of a page
+KEPT_WHOLE = 18  # about the most lines of a table that never parts at the end of a page
 RULE = '<w:tcBorders><w:bottom w:val="single" w:sz="6" w:color="auto"/></w:tcBorders>'
 
 
@@ -19,8 +19,9 @@ def add(document: Any, grid: Grid, widths: Sequence[float]) -> None:
     """The XML is written in one piece: python-docx has no borders, and takes a millisecond a cell."""
     twips = [round(TWIPS * length) for length in widths]
     rows = _head(grid, twips)
+    is_short = sum(1 + max(len(cell.text) for cell in row.cells) // 40 for row in grid.rows) <= KEPT_WHOLE
     for number, row in enumerate(grid.rows):
-        stays = row.kind == "group" or len(grid.rows) <= KEPT_WHOLE or number in (0, len(grid.rows) - 1)
+        stays = row.kind == "group" or is_short or number in (0, len(grid.rows) - 1)
         rows.append(_row(_cells(grid, row, twips, stays)))
     columns = "".join(f'<w:gridCol w:w="{length}"/>' for length in twips)
     table = f"""<w:tbl {nsdecls("w")}><w:tblPr><w:tblStyle w:val="ThreeLineTable"/>

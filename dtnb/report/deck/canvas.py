@@ -1,7 +1,7 @@
 """Putting text and shapes on slides. Lengths count a slide as 540 high, which makes them points on the usual one."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from pptx.dml.color import RGBColor
@@ -193,6 +193,10 @@ class Slide(NamedTuple):
         connector.line.width = self.deck.emu(1)
         paint(connector.line.fill, colour)
         return connector
+
+    def notes(self, texts: Iterable[str]) -> None:
+        """The speaker's notes."""
+        self.shapes.parent.notes_slide.notes_text_frame.text = "\n".join(map(printable, texts))
 
     def captions(self, above: Sequence[str], below: Sequence[str]) -> None:
         """The lines under the title and the notes at the foot, either side of `room`."""

@@ -62,12 +62,14 @@ def bars(slide: Slide, room: Box, bars: Bars, ends: tuple[float, float], labelle
     """A table of the labels, which take that part of the width, and level with its rows a chart of the bars."""
     key = _key_height(bars, room)
     pitch = min(TALLEST, (room.height - key) / len(bars.labels))
-    tag, aside = (
-        max(width(text, 13, True) + 14 if text else 0 for text in texts)
-        for texts in zip(*((label.tag, label.aside) for label in bars.labels), strict=True)
-    )
+    tag = max(width(label.tag, 13, True) + 14 if label.tag else 0 for label in bars.labels)
+    aside = max(min(width(label.aside, 11) + 16, 0.22 * room.width) if label.aside else 0 for label in bars.labels)
     widths = [tag, labelled * room.width - tag - aside, aside]
-    lines = [_label(label, widths, pitch) for label in bars.labels]
+    inner = widths[1] - 2 * tables.MARGIN, pitch - 2 * tables.PADDING
+    size = min(Paragraph(label.text, 13).fitted(*inner, least=9).size for label in bars.labels)
+    lines = [
+        _label(label, Paragraph(label.text, size).fitted(*inner, least=size), widths, pitch) for label in bars.labels
+    ]
     tables.draw(slide, room.left, room.top + key, lines, [length for length in widths if length])
     heading = Paragraph(bars.aside, 11, "muted", align=PP_ALIGN.RIGHT)
     slide.text(Box(room.left, room.top + key - KEY, sum(widths) - tables.MARGIN, KEY - 4), heading)
@@ -82,9 +84,10 @@ def bars(slide: Slide, room: Box, bars: Bars, ends: tuple[float, float], labelle
         slide.text(Box(x - 70, box.top + key - KEY, 140, KEY - 4), text)
 
 
-def _label(label: Label, widths: list[float], pitch: float) -> tables.Line:
-    text = Paragraph(label.text, 13).fitted(widths[1] - 2 * tables.MARGIN, pitch - 2 * tables.PADDING, least=9)
-    paragraphs = Paragraph(label.tag, 13, bold=True), text, Paragraph(label.aside, 11, "muted", align=PP_ALIGN.RIGHT)
+def _label(label: Label, text: Paragraph, widths: list[float], pitch: float) -> tables.Line:
+    aside = Paragraph(label.aside, 11, "muted", align=PP_ALIGN.RIGHT)
+    aside = aside.fitted(widths[2] - 2 * tables.MARGIN, pitch - 2 * tables.PADDING, least=9) if label.aside else aside
+    paragraphs = Paragraph(label.tag, 13, bold=True), text, aside
     return tables.Line([tables.Entry([one]) for one, length in zip(paragraphs, widths, strict=True) if length], pitch)
 
 

@@ -1,6 +1,7 @@
 """The slides, in their order."""
 
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from pptx.enum.shapes import MSO_CONNECTOR
@@ -37,12 +38,17 @@ def _titled(title: str, number: int, say: Words) -> str:
 
 
 def _findings(deck: Deck, content: Content) -> None:
+    """If what stands behind the claims would take a second slide, it goes to the speaker's notes."""
     box = room(deck, [], [content.caution])
-    blocks = [_finding(found, box.width - FIGURE) for found in content.findings]
-    heights = [height_of(block, box.width - FIGURE) + 14 for block in blocks]
+    for shown in (content.findings, [found._replace(detail="") for found in content.findings]):
+        blocks = [_finding(found, box.width - FIGURE) for found in shown]
+        heights = [max(height_of(block, box.width - FIGURE), 30) + 10 for block in blocks]
+        if sum(heights) <= box.height:
+            break
     for number, page in enumerate(fitting.filling(range(len(blocks)), heights, box.height)):
         slide = deck.slide(_titled(content.say("What we found"), number, content.say))
         slide.captions([], [content.caution])
+        slide.notes(content.say.joined(content.findings[i].claim, content.findings[i].detail) for i in page)
         top, spare = box.top, min((box.height - sum(heights[i] for i in page)) / len(page), 30)
         for i in page:
             row = box._replace(top=top, height=heights[i] + spare)
@@ -63,17 +69,17 @@ def _finding(found: Finding, width: float) -> list[Paragraph]:
 
 def _part(deck: Deck, part: Part, say: Words) -> None:
     if isinstance(part.chart, Bars):
-        _bars(deck, part.chart, part.headline, say)
+        _bars(deck, part.chart, part.title, say)
     elif isinstance(part.chart, Curve):
         _curve(deck, part.chart, part)
     if part.diagram:
         _diagram(deck, part.diagram, part, say)
     for portrait in part.portraits:
         _portrait(deck, portrait, say)
-    if part.grid and part.chart:
+    if part.grid and not part.chart:
+        _grid(deck, part.grid, part.title, part.text or part.grid.subtitle, say)
+    elif part.grid and not part.is_chart_enough:
         _grid(deck, part.grid, part.grid.title, part.grid.subtitle, say)
-    elif part.grid:
-        _grid(deck, part.grid, part.headline, part.text or part.grid.subtitle, say)
 
 
 def _bars(deck: Deck, bars: Bars, title: str, say: Words) -> None:
@@ -85,7 +91,7 @@ def _bars(deck: Deck, bars: Bars, title: str, say: Words) -> None:
 
 
 def _curve(deck: Deck, curve: Curve, part: Part) -> None:
-    slide, box = deck.slide(part.headline), room(deck, [curve.title], [])
+    slide, box = deck.slide(part.title), room(deck, [curve.title], [])
     slide.captions([curve.title], [])
     charts.curve(slide, box._replace(width=0.66 * box.width), curve)
     aside = box.inset(left=0.7 * box.width, bottom=40)
@@ -94,42 +100,49 @@ def _curve(deck: Deck, curve: Curve, part: Part) -> None:
 
 def _diagram(deck: Deck, diagram: Diagram, part: Part, say: Words) -> None:
     for number, page in enumerate(tree.paged(diagram, room(deck, ["\n"], ["\n"]))):
-        slide, above = deck.slide(_titled(part.headline, number, say)), [diagram.caption(page.outline)]
+        slide, above = deck.slide(_titled(part.title, number, say)), [diagram.caption(page.outline)]
         slide.captions(above, page.outline.footnotes)
         tree.draw(slide, room(deck, above, page.outline.footnotes), page)
 
 
 def _grid(deck: Deck, grid: Grid, title: str, subtitle: str, say: Words) -> None:
-    box = room(deck, [subtitle], grid.notes)
+    box = room(deck, [subtitle], grid.tinted_notes)
     for number, (lines, widths) in enumerate(tables.paged(grid, box)):
         slide = deck.slide(_titled(title, number, say))
-        slide.captions([subtitle], grid.notes)
+        slide.captions([subtitle], grid.tinted_notes)
         tables.draw(slide, box.left, box.top, lines, widths)
 
 
 def _portrait(deck: Deck, portrait: Portrait, say: Words) -> None:
     """On the left, who they are; on the right, their rate and then what else sets them apart."""
-    slide, box = deck.slide(portrait.finding.claim), room(deck, [], portrait.traits.notes)
+    slide, box = deck.slide(portrait.finding.claim.rstrip(".。")), room(deck, [], portrait.traits.notes)
     slide.captions([], portrait.traits.notes)
     panel, rest = box._replace(width=0.32 * box.width), box.inset(left=0.35 * box.width)
     card = slide.card(panel, "grid", 1, *_who(portrait, panel.inset(14, 12, 14, 12), say), margin=14)
     card.text_frame.vertical_anchor, card.text_frame.margin_top = MSO_ANCHOR.TOP, deck.emu(12)
     slide.text(rest._replace(height=18), Paragraph(portrait.chart.title, 12, bold=True).clipped(rest.width, 1))
-    chart = rest._replace(top=rest.top + 18, height=130 if portrait.chart.is_stacked else 96)
+    chart = rest._replace(top=rest.top + 18, height=140)
     charts.bars(slide, chart, portrait.chart, portrait.chart.ends, labelled=0.28)
     if portrait.traits.rows:
         below = rest.inset(top=chart.height + 32)
-        tables.draw(slide, below.left, below.top, *next(tables.paged(portrait.traits, below, 12)))
+        tables.draw(slide, below.left, below.top, *next(tables.paged(portrait.traits, below, 13)))
 
 
 def _who(portrait: Portrait, box: Box, say: Words) -> Sequence[Paragraph]:
     """The rule takes the room that the figures leave."""
     head = Paragraph(portrait.name or say("Segment {tag}", tag=portrait.tag), 20, bold=True)
-    facts = [Paragraph(fact, 12, "muted", space=5) for fact in portrait.facts]
-    fixed = [head.fitted(box.width, 50, least=14), facts[0]._replace(space=14), *facts[1:]]
-    lines = [clause for i, rule in enumerate(portrait.rules) for clause in ([say("or")] if i else []) + list(rule)]
+    fixed = [
+        head.fitted(box.width, 50, least=14),
+        Paragraph(portrait.finding.figure, 36, portrait.colour, True, space=14).fitted(box.width, 60, least=14),
+        Paragraph(portrait.subject, 12, bold=True).clipped(box.width, 1),
+        *(Paragraph(fact, 12, "muted", space=5) for fact in portrait.facts),
+    ]
     spare = box.height - height_of(fixed, box.width)
-    for size in range(14, 8, -1):
+    for rules, size in [
+        *product([portrait.rules], range(14, 9, -1)),
+        *product([portrait.brief_rules], range(12, 8, -1)),
+    ]:
+        lines = [clause for i, rule in enumerate(rules) for clause in ([say("or")] if i else []) + list(rule)]
         rule = [Paragraph(line, size, space=size / 2) for line in lines]
         if height_of(rule, box.width) <= spare:
             return [fixed[0], *rule, *fixed[1:]]

@@ -15,7 +15,7 @@ MARGIN, PADDING = 5, 2.5  # beside a cell's text, and above and below it
 MOST_LINES = 12  # in a cell
 UNSTYLED = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
 RULE = f"""<a:lnB {nsdecls("a")} w="6350">
-<a:solidFill><a:schemeClr val="tx1"><a:alpha val="{{}}"/></a:schemeClr></a:solidFill></a:lnB>"""
+<a:solidFill><a:schemeClr val="tx1"><a:lumMod val="{{}}"/><a:lumOff val="{{}}"/></a:schemeClr></a:solidFill></a:lnB>"""
 
 
 class Entry(NamedTuple):
@@ -65,6 +65,8 @@ def _blocks(lines: Sequence[Line], room: float) -> Iterator[list[Line]]:
 def _head(grid: Grid, widths: Sequence[float], size: float) -> list[Line]:
     spanners = [Entry([Paragraph(text, size - 1, "muted", True, PP_ALIGN.CENTER)], n) for text, n in grid.spanners]
     headings = [Entry([Paragraph(h.text, size - 1, "ink", True, _side(grid, h))]) for h in grid.headings]
+    if not any(heading.text for heading in grid.headings):
+        return []
     lines = [_measured(headings, widths, most=4)._replace(rule="muted")]
     return [_measured(spanners, widths, most=2)._replace(rule=""), *lines] if spanners else lines
 
@@ -131,4 +133,4 @@ def _fill(slide: Slide, cell: Any, entry: Entry, rule: str) -> None:
     if entry.fill:
         paint(cell.fill, entry.fill, entry.strength)
     if rule:  # python-pptx has no borders
-        cell._tc.tcPr.insert(0, parse_xml(RULE.format(round(1e5 * GREYS[rule]))))
+        cell._tc.tcPr.insert(0, parse_xml(RULE.format(round(1e5 * GREYS[rule]), round(1e5 * (1 - GREYS[rule])))))

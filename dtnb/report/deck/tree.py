@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from pptx.enum.shapes import MSO_CONNECTOR
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 
-from dtnb.display import phrases
 from dtnb.display.picture import Picture
 from dtnb.display.picture.outline import Card, Outline
 from dtnb.display.picture.scene import Blend, plain
 from dtnb.report import fitting
+from dtnb.report.cards import branch, figures
 from dtnb.report.content import Diagram
 from dtnb.report.deck.canvas import LEADING, Box, Paragraph, Slide, height_of
 
@@ -84,8 +84,8 @@ def _fork(slide: Slide, lane: Box, outline: Outline, card: Card) -> tuple[Box, A
 
 def _leaf(slide: Slide, box: Box, outline: Outline, card: Card) -> Any:
     say, node, (colour, strength) = outline.say, card.node, _tint(outline, card)
-    figure = 1.7 * FIGURE if outline.is_mixed else FIGURE
-    who = phrases.asked(node.condition.variable, outline.answers(card, 6), say) if node.condition else say("All")
+    figure = 1.7 * FIGURE if outline.classifies else FIGURE
+    who = branch(outline, card)
     name = outline.folded(card.fold) if card.fold else node.name
     words = Paragraph(say("{name} — {who}", name=name, who=who) if name else who, 13)
     words = words.fitted(box.width - TAG - figure - 2 * MARGIN, box.height - 2, least=9)
@@ -93,9 +93,12 @@ def _leaf(slide: Slide, box: Box, outline: Outline, card: Card) -> Any:
     shape.text_frame.margin_left, shape.text_frame.margin_right = slide.deck.emu(TAG + MARGIN), slide.deck.emu(figure)
     tag = Paragraph(outline.tag(card), 12, bold=True, align=PP_ALIGN.CENTER)
     slide.text(box._replace(width=TAG + MARGIN), tag, anchor=MSO_ANCHOR.MIDDLE)
-    summary = Paragraph(outline.summary(card, card.main), 12, bold=True, align=PP_ALIGN.RIGHT)
-    summary = summary.fitted(figure - MARGIN, box.height, least=9)
-    slide.text(box.inset(left=box.width - figure, right=MARGIN), summary, anchor=MSO_ANCHOR.MIDDLE)
+    main, small = figures(outline, card)
+    lines = [
+        Paragraph(main, 12, bold=True, align=PP_ALIGN.RIGHT).fitted(figure - MARGIN, box.height - 10, least=9),
+        Paragraph(small, 8, "muted", align=PP_ALIGN.RIGHT),
+    ]
+    slide.text(box.inset(left=box.width - figure, right=MARGIN), *lines, anchor=MSO_ANCHOR.MIDDLE)
     return shape
 
 
