@@ -19,13 +19,15 @@ class Slots(NamedTuple):
     measure: np.ndarray
     offset: np.ndarray
     cuts: int
+    widest: int
+    """The most slots that one predictor has."""
 
     @classmethod
     def of(cls, predictors: Sequence[Variable], cuts: int = 1) -> "Slots":
         """Make room for splits with at most this many `cuts` on a scale."""
         measures = [("scale", "ordinal", "nominal").index(variable.measure) for variable in predictors]
         widths = [cuts + 1 if variable.is_scale else len(variable.levels) for variable in predictors]
-        return cls(np.array(measures, np.int64), np.cumsum([0, *widths]), cuts)
+        return cls(np.array(measures, np.int64), np.cumsum([0, *widths]), cuts, max(widths))
 
 
 class Candidates(NamedTuple):
