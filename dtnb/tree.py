@@ -1,7 +1,7 @@
 """`Tree`: the face that users see. It only hands work to lower layers, which it imports when they are needed."""
 
 import importlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -191,6 +191,14 @@ class Tree:
         True
         """
         return type(self)(edits.name(self._fit, node, text))
+
+    def relabel(self, labels: Mapping[object, str]) -> Self:
+        """Give variables other labels, for every picture, table and report.
+
+        >>> tree.relabel({"AGE": "Age in years"}).model.root.split.variable.title
+        'Age in years'
+        """
+        return type(self)(edits.relabel(self._fit, labels))
 
     def unedited(self) -> Self:
         """The tree as it was grown or loaded, before any edit.

@@ -68,3 +68,8 @@ def test_a_builder_leaves_a_picture_that_needs_no_kernel(notebook):
         shown = [output.get("data", {}) for output in cell.outputs]
         if any("application/vnd.jupyter.widget-view+json" in data for data in shown):
             assert any("<img" in data.get("text/html", "") for data in shown)
+
+
+def test_a_study_has_one_cell_of_settings_and_it_comes_first(notebook):
+    is_settings = ["settings" in cell.metadata.get("tags", []) for cell in code_of(notebook)]
+    assert is_settings == [i == 0 for i in range(len(is_settings))]

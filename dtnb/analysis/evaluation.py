@@ -159,7 +159,7 @@ class Evaluation:
 
 def is_shaped_by_hand(model: Model) -> bool:
     """Whether its method, left to itself, would give another tree."""
-    return model.edited or model.root.stopped == Stop.NOT_GROWN
+    return model.edited or bool(model.info.imported) or model.root.stopped == Stop.NOT_GROWN
 
 
 def _may_share(model: Model, in_training: bool) -> bool:

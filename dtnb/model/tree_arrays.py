@@ -30,6 +30,7 @@ class Stop(IntEnum):
     PRUNED = 9
     COLLAPSED = 10
     NOT_GROWN = 11
+    IMPORTED = 12
 
 
 class Splits(NamedTuple):

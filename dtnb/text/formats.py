@@ -92,15 +92,22 @@ def text_width(text: str) -> int:
 def shortened(text: str, room: float, width: Callable[[str], float] = text_width) -> str:
     """Text on one line within `room`, as `width` measures it. Its middle gives way, since endings tell items apart.
 
-    >>> shortened("Satisfaction with: price", 14), shortened("受教育年限", 9)
-    ('Satisfa… price', '受教…年限')
+    >>> shortened("How satisfied are you with the price of it?", 32), shortened("受教育年限", 9)
+    ('How satisfied … price of it?', '受教…年限')
     """
     line = " ".join(text.split())
     if width(line) <= room:
         return line
     room -= width(ELLIPSIS)
     end = fitting(line[::-1], room / 2, width)[::-1]
-    return fitting(line, room - width(end), width) + ELLIPSIS + end
+    end = _whole_words(end[::-1], line[::-1])[::-1]
+    return _whole_words(fitting(line, room - width(end), width), line) + ELLIPSIS + end
+
+
+def _whole_words(start: str, line: str) -> str:
+    """The start of a line without a broken word at its end, unless that is half of it."""
+    words, space, broken = start.rpartition(" ")
+    return words + space if line[len(start) :][:1] != " " and len(broken) < min(12, len(words)) else start
 
 
 def fitting(text: str, room: float, width: Callable[[str], float] = text_width) -> str:

@@ -1,12 +1,17 @@
 import nbformat
 import pytest
 
+import dtnb
+from dtnb.display.remarks import remark
 from dtnb.survey import bundled
 
 
 @pytest.fixture
 def run(monkeypatch):
-    """Run a notebook's code, with other settings than its first cell has, and give the names that it defined."""
+    """Run a notebook's code, with other settings than its first cell has, and give the names that it defined.
+
+    Its sentences on the results are in "said".
+    """
     monkeypatch.chdir(bundled("notebooks"))
 
     def run(name, **settings):
@@ -14,7 +19,9 @@ def run(monkeypatch):
         names = {}
         exec(first, names)
         names.update(settings)
+        said = []
+        monkeypatch.setattr(dtnb, "remark", lambda *told, **lead: said.append(repr(remark(*told, **lead))), False)
         exec("\n".join(cells), names)
-        return names
+        return names | {"said": "\n".join(said)}
 
     return run

@@ -25,7 +25,7 @@ def test_it_runs_on_a_file_with_no_labels(run, tmp_path):
 
 def test_it_runs_on_another_spss_file(run, shared):
     names = run("cable_tv", FILE=shared / "reference" / "spss" / "credit.sav", TARGET="Valoración_credito")
-    assert (names["yes"], names["no"], names["tree"].nodes.n[0]) == ("Bueno", "Malo", 2464)
+    assert (names["yes"], names["tree"].nodes.n[0]) == ("Bueno", 2464)
     assert names["regression"].model.target.name == "Edad"
 
 

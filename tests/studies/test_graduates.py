@@ -11,6 +11,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
 import dtnb
+from dtnb.display.figures import style
 from dtnb.survey import bundled
 
 ORDER = ["Collective", "Major", "Score", "Part_time", "Correlation", "Sex", "Leader", "P_ability", "Contacts"]
@@ -74,9 +75,11 @@ def test_the_rules_that_the_notebook_quotes_are_the_papers():
     assert list(map(as_printed, conditions, predictions)) == RULES
 
 
-def test_the_notebooks_verdicts_fail_on_other_rows(run, graduates):
+def test_the_notebooks_verdicts_fail_on_other_rows(run, graduates, tmp_path):
     swapped = graduates.frame.quality.iloc[[*range(1, 20), 0]].set_axis(graduates.index)
-    names = run("graduates", graduates=graduates.assign(quality=swapped))
+    graduates.assign(quality=swapped).save(tmp_path / "other.sav")
+    names = run("graduates", FILE=tmp_path / "other.sav")
+    assert "All 11" not in names["said"] and "do not give all that the paper prints" in names["said"]
     figures, rules = names["figures"], names["rules"]
     assert "differs" in map(names["verdict"], figures.printed, figures.computed)
     assert not rules.printed.eq(rules.computed).all()
@@ -91,6 +94,7 @@ def test_the_papers_own_order_settles_a_tie_otherwise(graduates):
 @pytest.fixture
 def no_installed_fonts(monkeypatch):
     """Leave matplotlib only the fonts that come with it and with dtnb."""
+    style()  # makes dtnb's known
     manager = font_manager.fontManager
     own = [font for font in manager.ttflist if "mpl-data" in font.fname or "DtnbSans" in font.fname]
     monkeypatch.setattr(manager, "ttflist", own)
@@ -111,6 +115,6 @@ def test_a_png_has_a_glyph_for_every_chinese_character(tree, layout, tmp_path, n
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext (Poppler) is not installed")
 def test_a_pdf_holds_the_chinese_labels(tree, tmp_path, no_installed_fonts):
     with warnings.catch_warnings(action="error"):
-        tree.draw().save(tmp_path / "tree.pdf")
+        tree.draw(withhold=0).save(tmp_path / "tree.pdf")
     text = subprocess.run(["pdftotext", tmp_path / "tree.pdf", "-"], capture_output=True, check=True).stdout.decode()
     assert all(label in "".join(text.split()) for label in ["就业质量", "集体活动积极性", "一点不相关", "专业1"])

@@ -8,6 +8,7 @@ from dataclasses import replace
 from dtnb.methods import registry
 from dtnb.model import Condition, Missing, Model, Node, Split
 from dtnb.survey import Variable
+from dtnb.survey.infer.titles import plain_answer
 from dtnb.text.formats import count, mean, p_value, threshold
 from dtnb.text.words import Words
 
@@ -103,7 +104,7 @@ def _whole_numbers(condition: Condition, say: Words) -> str:
 
 def _levels(condition: Condition, say: Words, most: int | None) -> str:
     variable, levels = condition.variable, condition.levels
-    named = [str(variable.answers[level]) for level in levels]
+    named = [_named(variable, level) for level in levels]
     if odd := [level for level in levels if level >= len(variable.steps)]:  # such as "Don't know", beside a run
         on_scale = replace(condition, levels=levels[: -len(odd)])
         if _is_run(on_scale):
@@ -160,7 +161,13 @@ def _is_most(condition: Condition) -> bool:
 
 def _others(condition: Condition) -> list[str]:
     inside = set(condition.levels)
-    return [str(answer) for level, answer in enumerate(condition.variable.answers) if level not in inside]
+    levels = range(len(condition.variable.levels))
+    return [_named(condition.variable, level) for level in levels if level not in inside]
+
+
+def _named(variable: Variable, level: int) -> str:
+    """An answer without its instructions to the interviewer."""
+    return plain_answer(str(variable.answers[level]))
 
 
 def _ascends(variable: Variable) -> bool:

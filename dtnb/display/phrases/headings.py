@@ -15,7 +15,8 @@ from dtnb.text.words import Words
 
 def method(model: Model, say: Words) -> str:
     """The algorithm's usual name."""
-    return registry.describe(model, say).title
+    title, program = registry.describe(model, say).title, model.info.imported
+    return say("{method}, from {program}", method=title, program=program) if program else title
 
 
 def cases(model: Model, say: Words, n: float | None = None) -> str:

@@ -40,4 +40,6 @@ def _usual_advice(why: Stop | int, say: Words) -> str:
             return say("It was collapsed by hand. Use grow() to open it again.")
         case Stop.NOT_GROWN:
             return say("It has not been grown yet. Use grow() or split().")
+        case Stop.IMPORTED:
+            return say("The program that grew the tree stopped here.")
     return ""

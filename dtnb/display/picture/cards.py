@@ -168,6 +168,6 @@ def _tip(outline: Outline, card: Card) -> str:
         lines.append(
             say("95% interval: {low} to {high}", low=outline.number(reading.low), high=outline.number(reading.high))
         )
-    if node.is_leaf and not reading.withheld:  # "all its cases are alike" is a figure too
+    if node.is_leaf and not reading.withheld and not outline.selected:  # "all its cases are alike" is a figure too
         lines.append(phrases.stopped(outline.model, node.stopped, say))
     return "\n".join(lines)

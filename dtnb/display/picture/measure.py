@@ -22,9 +22,11 @@ _NARROW = {"–": 0.59, "·": 0.38, "‘": 0.38, "’": 0.38, "“": 0.66, "”"
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 _CJK = "\u2e80-\ud7a3\uf900-\ufaff\uff00-\uffef"
 _WORD = re.compile(
-    rf"or no answer|up to [-\d.,]{{1,9}} ?|[（《「]*(?:[{_CJK}]|[^ /{_CJK}]+/?|/)[，。、；：？！）》」,;)]* ?| "
+    rf"or no answer|up to [-\d.,]{{1,9}} ?|"
+    rf"[（《「]*(?:(?<= )[{_CJK}]{{2,10}}$|[{_CJK}]|[^ /{_CJK}]+/?|/)[，。、；：？！）》」,;)]* ?| "
 )
-"""What a line may break after. Chinese breaks anywhere, except on the wrong side of a punctuation mark."""
+"""What a line may break after. Chinese breaks anywhere, except on the wrong side of a punctuation mark, and in
+the short gloss that ends a bilingual label."""
 
 
 def printable(text: str) -> str:

@@ -18,6 +18,7 @@ from dtnb.display.picture.scene import Blend, Colour
 from dtnb.model import Model, Node
 from dtnb.model.disclosure import withheld
 from dtnb.survey import Variable
+from dtnb.survey.infer.titles import plain_answer
 from dtnb.survey.infer.wording import is_non_answer
 from dtnb.text.words import Words
 
@@ -47,7 +48,7 @@ class Outline:
     def __init__(self, model: Model, options: PictureOptions) -> None:
         self.model, self.options, self.say = model, options, Words(options.lang)
         self.focus = focus_of(model, options.focus)
-        self.classes = [] if model.target.is_scale else list(map(str, model.target.answers))
+        self.classes = [] if model.target.is_scale else [plain_answer(str(a)) for a in model.target.answers]
         self.is_mixed = options.focus is None and has_several_answers(model.target)
         """Whether it shows all the classes, and not only one rate or mean."""
         self.classifies = self.is_mixed and _is_classifier(model)

@@ -1,6 +1,7 @@
 """A drawn tree, and the forms that it takes."""
 
 import base64
+import warnings
 from dataclasses import replace
 from functools import cached_property
 from html import escape
@@ -79,6 +80,9 @@ class Picture:
         width, height = (round(side * self.scale * (dpi or 96) / 96) for side in self.scene[1:])
         if kind == ".png" and width * height > PNG_PIXELS:
             raise Error(f"At {width:,} x {height:,} pixels this is too large for PNG. Lower max_leaves, or use .svg.")
+        if self._public is not self and any(card.main.withheld for card in self._public.outline.cards):
+            cure = "draw(withhold=0) shows them, if the data is no one's secret."
+            warnings.warn(f"The file withholds segments of under {FEWEST} respondents. {cure}", stacklevel=2)
         with replacing(path, suffixes=(".svg", ".png", ".pdf"), sources=self.outline.model.info.sources) as scratch:
             if kind == ".svg":
                 scratch.write_text(self.to_svg(), "utf-8")

@@ -156,7 +156,7 @@ def pruning_table(fit: Fit, say: Words) -> Table:
 def _pruning_notes(model: Model, steps: Pruning, say: Words) -> list[str]:
     notes = [risk_note(model, steps.loss, say), say("Alpha is the price of a leaf from which a subtree is the best.")]
     if model.pruning is None:
-        return [*notes, say("These are this tree's own subtrees, and did not choose it. subtree() takes any of them.")]
+        return [*notes, say("These are this tree's own subtrees, and did not choose it.")]
     if model.edited or "se" not in model.info.options:
         return [*notes, say("Marked: the subtree that was kept.")]
     se = f"{model.info.options['se']:g}"

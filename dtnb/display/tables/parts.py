@@ -31,7 +31,8 @@ def subtitle(model: Model, source: Source, say: Words, *more: str) -> str:
         cases = say("{n} cases, weighted by {weight}", n=n, weight=source.weight)
     else:
         cases = say("1 case, unweighted") if n == "1" else say("{n} cases, unweighted", n=n)
-    return " • ".join([data_name(source, say), phrases.method(model, say), cases, *more])
+    design = source.design.facts(say) if source.design else []
+    return " • ".join([data_name(source, say), phrases.method(model, say), cases, *design, *more])
 
 
 def subject(model: Model, focus: Focus | None, say: Words) -> str:

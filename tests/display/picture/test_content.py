@@ -186,7 +186,8 @@ def test_it_says_when_only_one_of_training_and_test_is_weighted():
 
 def test_a_file_withholds_small_segments_and_a_notebook_does_not(tmp_path):
     picture = by_group(table(a=(2, 1), b=(10, 20), c=(55, 5))).draw()
-    picture.save(tmp_path / "tree.svg")
+    with pytest.warns(UserWarning, match="withhold=0"):
+        picture.save(tmp_path / "tree.svg")
     assert "67%" in picture._repr_mimebundle_()["image/svg+xml"]
     assert not re.search(">(67|33)%<|n 3\\b", (tmp_path / "tree.svg").read_text("utf-8"))
 
