@@ -22,6 +22,7 @@ _HOMES = {
     "api.drivers": ("drivers",),
     "api.entropy": ("c45", "c50", "id3", "rc45"),
     "api.loading": ("load",),
+    "api.quest": ("quest",),
     "api.segment": ("segment",),
     "api.sliq": ("sliq",),
     "display.remarks": ("remark",),

@@ -8,6 +8,7 @@ from dtnb.api.compare import compare
 from dtnb.api.drivers import drivers
 from dtnb.api.entropy import c45, c50, id3, rc45
 from dtnb.api.loading import load
+from dtnb.api.quest import quest
 from dtnb.api.segment import segment
 from dtnb.api.sliq import sliq
 from dtnb.display.remarks import remark

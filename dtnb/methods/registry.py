@@ -22,6 +22,7 @@ METHODS: "dict[str, str | type[Method]]" = {
     "segment": "dtnb.methods.smooth.segment:Segment",
     "cart": "dtnb.methods.binary.cart:Cart",
     "chaid": "dtnb.methods.chaid:Chaid",
+    "quest": "dtnb.methods.quest.method:Quest",
     "c50": "dtnb.methods.entropy.family:C50",
     "c45": "dtnb.methods.entropy.family:C45",
     "rc45": "dtnb.methods.entropy.family:Rc45",

@@ -93,7 +93,7 @@ def shortened(text: str, room: float, width: Callable[[str], float] = text_width
     """Text on one line within `room`, as `width` measures it. Its middle gives way, since endings tell items apart.
 
     >>> shortened("How satisfied are you with the price of it?", 32), shortened("受教育年限", 9)
-    ('How satisfied … price of it?', '受教…年限')
+    ('How satisfied are … price of it?', '受教…年限')
     """
     line = " ".join(text.split())
     if width(line) <= room:

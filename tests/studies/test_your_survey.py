@@ -5,7 +5,7 @@ import pytest
 import dtnb
 
 
-@pytest.mark.parametrize("method", ["cart", "chaid", "c50", "c45", "rc45", "id3", "sliq"])
+@pytest.mark.parametrize("method", ["cart", "chaid", "quest", "c50", "c45", "rc45", "id3", "sliq"])
 def test_it_runs_with_each_method_that_it_offers(run, method, tmp_path):
     names = run("your_survey", METHOD=method, REPORT=tmp_path / "report.html")
     assert names["tree"] == getattr(dtnb, method)(dtnb.example("cable_tv"), "NEWSCHAN")

@@ -137,13 +137,12 @@ def test_charts_draw_the_tables_figures(by_hand, rows):
 
 def test_figures_on_tiny_bases_can_be_withheld(by_hand, rows):
     tree = by_hand(rows(A=(5, 45), B=(2, 1), C=(12, 18)))
-    gains = tree.gains("yes", data=rows(A=(1, 3), B=(5, 5), C=(1, 6))).withheld()
-    assert gains.frame.node.tolist() == [2, 3, 1]
-    assert gains.frame.rate.isna().tolist() == gains.frame.hits.isna().tolist() == [False, False, True]
-    assert gains.frame.training_rate.isna().tolist() == [True, False, False]
+    gains = tree.gains("yes", data=rows(A=(2, 8), B=(5, 5), C=(1, 6))).withheld()
+    assert gains.frame[["n", "training_n"]].to_numpy().tolist() == [[10, 50], [17, 33]]  # B is pooled with C
     for table in (gains, tree.gains(), tree.rules(), tree.roc()):
-        assert "66.7%" not in table.withheld().to_html() and "withheld" in repr(table.withheld())
-    assert tree.gains().withheld(3).frame.rate.notna().all()
+        assert "66.7%" not in table.withheld().to_html() and "40.0%" not in table.withheld().to_html()
+    assert "withheld" in repr(tree.rules().withheld()).lower()
+    assert tree.gains().withheld(3).frame.n.tolist() == [3, 30, 50]
 
 
 def test_a_long_table_is_cut_with_a_note():
