@@ -127,6 +127,10 @@ class Notice(NoteKind):
     FOLLOW_UPS = "Not used, as follow-ups of the target: {names}."
     RESTATEMENTS = "Not used, as they restate the target: {names}."
     GIVEAWAYS = "May only restate the target: {names}. exclude= leaves a predictor out."
+    SPREAD_WITHHELD = (
+        "The file withholds the spread within segments of under {n} respondents, so errors and intervals are "
+        "approximate."
+    )
     MIXED = "Not used, as numbers mixed with text: {names}."
     STRAYS = "Words among numbers were read as missing in {names}."
     SENTINELS = "Codes far off the scale ({codes}) were read as missing in {names}."

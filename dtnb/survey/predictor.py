@@ -5,7 +5,7 @@ import numpy as np
 from dtnb.survey.column import Column
 from dtnb.survey.infer import typed
 from dtnb.survey.infer.ordering import steps_among
-from dtnb.survey.infer.titles import plain_answer
+from dtnb.survey.infer.plain import plain_answer
 from dtnb.survey.infer.wording import in_language_of, says
 from dtnb.survey.notes import Remark
 from dtnb.survey.variable import Code, Filter
@@ -53,6 +53,11 @@ def private_answers(column: Column, frequencies: np.ndarray | None) -> set[Code]
     return private
 
 
+def _tells_why(words: str) -> bool:
+    """Whether a label says more than "Missing" does."""
+    return any(map(str.isalpha, words)) and not says(words, "not_asked", "no_data")
+
+
 def _with_blank_named(column: Column, odd: tuple[Code, ...]) -> Column:
     """The column with a name for its missing cases, if their labels give one."""
     variable = column.variable
@@ -62,7 +67,7 @@ def _with_blank_named(column: Column, odd: tuple[Code, ...]) -> Column:
     skipped = sum(counts[code] for code, words in worded.items() if says(words, "not_asked"))
     if skipped and skipped >= 0.9 * missing:
         return column.changed(filter=Filter("", ()))
-    said = [code for code, words in worded.items() if any(map(str.isalpha, words)) and not says(words, "not_asked")]
+    said = [code for code, words in worded.items() if _tells_why(words)]
     said = sorted(said, key=lambda code: (code not in odd, -counts[code], str(code)))[:2]
     is_all = sum(map(counts.__getitem__, said)) == missing and not variable.is_open
     if not said or not (is_all or said[0] in odd):

@@ -8,10 +8,11 @@ import numpy as np
 
 from dtnb.errors import Error
 from dtnb.survey.column import Column
-from dtnb.survey.infer.restating import restatements
+from dtnb.survey.infer.plain import plain_answer
+from dtnb.survey.infer.restating import parts_of_sum, restatements
 from dtnb.survey.infer.routing import Routing
 from dtnb.survey.infer.screening import suggested_by
-from dtnb.survey.infer.titles import plain_answer, shared_start
+from dtnb.survey.infer.titles import shared_start
 from dtnb.survey.notes import Note, Notice, Remark, SetAside
 from dtnb.survey.predictor import as_predictor
 from dtnb.survey.survey import Survey
@@ -35,6 +36,7 @@ class Prepared(NamedTuple):
 
 def prepare(survey: Survey, target: str, predictors: Any, exclude: Any, folds: Any, has_rows: bool) -> Prepared:
     """Settle the target and the predictors. Unless the survey `has_rows`, each column is right only alone."""
+    survey = survey if has_rows else survey.unsplit()
     counts, frequencies = survey.counts(), survey.frequencies
     outcome = with_typed_answers_pooled(survey.as_target(target).column(target), frequencies)
     unwanted = set(survey.options(survey.matching(() if exclude is None else exclude)))
@@ -100,6 +102,8 @@ def _giveaways(target: Column, columns: Sequence[Column], known: Names, routing:
     In data with no sign of a questionnaire, a perfect predictor may be the very finding, so it is only pointed out.
     """
     reasons, by_name = dict(known), {column.name: column for column in columns}
+    if target.variable.has(Remark.ASSIGNED) and not known:
+        reasons = dict.fromkeys(parts_of_sum(target, columns, cases), Notice.SOURCES)
     for name, gives in restatements(target, [c for c in columns if c.name not in known], cases).items():
         pair = target.variable, by_name[name].variable
         if any(variable.has(Remark.ASSIGNED) for variable in pair):
@@ -109,10 +113,9 @@ def _giveaways(target: Column, columns: Sequence[Column], known: Names, routing:
         elif gives:
             reasons[name] = Notice.GIVEAWAYS
     for question in [target, *(by_name[name] for name, reason in reasons.items() if reason is not Notice.GIVEAWAYS)]:
-        for name in routing.follow_ups(question):
-            column = by_name[name]
-            is_tick_box = len(column.counts) == 1 and not _is_question(column.variable)
-            if name != question.name and not is_tick_box and reasons.get(name, Notice.GIVEAWAYS) is Notice.GIVEAWAYS:
+        for name, is_clear in routing.follow_ups(question).items():
+            is_sure = (is_clear and len(by_name[name].counts) > 1) or _is_question(by_name[name].variable)
+            if name != question.name and is_sure and reasons.get(name, Notice.GIVEAWAYS) is Notice.GIVEAWAYS:
                 reasons[name] = Notice.FOLLOW_UPS
     return reasons
 

@@ -85,6 +85,13 @@ class Questionnaire(Mapping[str, Column]):
         other._seen, other._options = self._seen | {column.name: column for column in columns}, dict(self._options)
         return other
 
+    def unsplit(self) -> "Questionnaire":
+        """With tick-all questions left in one piece."""
+        other = Questionnaire(self.given)
+        other._seen = {name: column for name, column in self._seen.items() if name in self.given}
+        other._options = {name: [] for name in self.given}
+        return other
+
     def take(self, rows: np.ndarray) -> "Questionnaire":
         """Some of the rows, with all that was found out from the whole."""
         part = Questionnaire({name: column.take(rows) for name, column in self.given.items()})

@@ -326,6 +326,10 @@ class Survey:
         """A column whose levels may all be shown: rare typed answers are taken as missing."""
         return without_typed_answers(self.column(name), self.frequencies)
 
+    def unsplit(self) -> "Survey":
+        """The survey with one variable for each column of its source, even for a tick-all question."""
+        return self._but(_columns=self._columns.unsplit())
+
     def analysed(self, columns: Iterable[Column]) -> "Survey":
         """The survey with these columns read in another way. What would be saved or matched does not change."""
         return self._but(_columns=self._columns.showing(columns))

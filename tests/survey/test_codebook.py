@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -79,3 +81,17 @@ def test_mistakes_in_a_codebook(read_text, tmp_path, text, message):
     (tmp_path / "book.csv").write_text(text)
     with pytest.raises(dtnb.Error, match=message):
         read_text(CODES, codebook=tmp_path / "book.csv")
+
+
+def test_the_codebook_speaks_chinese(read_text):
+    survey = read_text("序号,评价,年龄\n1,满意,30\n2,不满意,41\n3,不知道,\n")
+    book = survey.codebook(lang="zh")
+    assert book.frame.loc["序号", "set_aside"] == "编号" and book.frame.loc["评价", "notes"].startswith(
+        "测量尺度系推断"
+    )
+    assert not re.search("[a-z]{4}", repr(book.frame.notes.tolist())) and "已搁置" in book._repr_html_()
+
+
+def test_the_questions_come_before_what_is_set_aside():
+    page = dtnb.Survey(pd.DataFrame({"id": range(30), "colour": ["red", "blue"] * 15})).codebook()._repr_html_()
+    assert page.index("<b>colour") < page.index("<b>id") and "max-height" not in page

@@ -12,7 +12,7 @@ from dtnb.survey.infer.wording import gist
 Band = tuple[float, float]
 
 YEAR = 365.25
-GROUPING = re.compile(r"(?<=\d)[,. ](?=\d{3}(?!\d))")
+GROUPING = re.compile(r"(?<=\d)[,. ](?=\d{3}(?!\d)|\d\d,\d{3})")
 
 
 def has_open_top(words: str) -> bool:
@@ -88,7 +88,9 @@ def _in_digits(answer: str) -> str:
         is_number = found[0].isascii() or (not before.endswith("十") and re.match("[年次个天人周月小]", after))
         return str(numerals[found[0]]) if is_number else found[0]
 
-    words = re.sub(r"(?<=than )an?(?= \w+$)", "1", lexicon.finder("numerals").sub(digits, gist(answer)))
+    words = re.sub(
+        r"(?<=than )an?(?= \w+$)", "1", lexicon.finder("numerals").sub(digits, gist(answer).replace("〜", "~"))
+    )
     return re.sub(r"(?<=\d),(?=\d\d?(?!\d))", ".", GROUPING.sub("", words))
 
 

@@ -10,10 +10,11 @@ from dtnb.survey.declaring import declared, marked_missing, unmarked_non_answers
 from dtnb.survey.infer import screening
 from dtnb.survey.infer.amounts import has_open_top
 from dtnb.survey.infer.ordering import MOST_WORDED, steps_among
-from dtnb.survey.infer.strays import without_sentinels
+from dtnb.survey.infer.strays import are_strays, without_sentinels
 from dtnb.survey.infer.typed import FEWEST, is_sentence
 from dtnb.survey.infer.wording import gist, is_no_number, is_non_answer, says
 from dtnb.survey.notes import Evidence, Remark, SetAside
+from dtnb.survey.numbers import parse_number
 from dtnb.survey.variable import Code, Measure, natural
 
 LONGEST_SCALE = 200
@@ -170,7 +171,7 @@ def _scale(column: Column) -> list[Code]:
         codes = [code for code in levels if code not in left_out and code not in typed]
         answers = [str(variable.labels.get(code, code)) for code in codes]
         order = steps_among(tuple("neutral" if is_non_answer(answer) else answer for answer in answers))
-        steps = _as_coded(codes, order) if variable.labels else [codes[position] for position in order]
+        steps = _as_coded(codes, order, answers) if variable.labels else [codes[position] for position in order]
         if len(steps) > len(best) and _is_enough(column, steps, codes):
             best = steps
     return best
@@ -189,9 +190,10 @@ def _write_ins(column: Column, levels: tuple[Code, ...]) -> set[Code]:
     return rare if len(levels) - len(rare) <= MOST_WORDED and len(rare) < len(column.distinct[0]) / 20 else set()
 
 
-def _as_coded(codes: list[Code], order: tuple[int, ...]) -> list[Code]:
+def _as_coded(codes: list[Code], order: tuple[int, ...], answers: list[str]) -> list[Code]:
     """Codes that run either way keep their order, and those between two steps are steps, whatever their words."""
-    if order and list(order) in (sorted(order), sorted(order, reverse=True)) and len(order) > len(codes) / 2:
+    worded = sum(not answer.isdecimal() for answer in answers)
+    if order and list(order) in (sorted(order), sorted(order, reverse=True)) and len(order) > worded / 2:
         return codes[min(order) : max(order) + 1]
     return [codes[position] for position in order]
 
@@ -200,7 +202,10 @@ def _is_enough(column: Column, steps: list[Code], codes: list[Code]) -> bool:
     """Whether so many of the answers, and of the rows, are on the scale that the others are the odd ones."""
     if not (odd := [code for code in codes if code not in steps]):
         return len(steps) > 2 or not any(says(str(column.variable.labels.get(code, code)), "yes") for code in steps)
-    rows = [column.counts.get(code, 0) for code in odd]
-    is_small = sum(rows) <= sum(column.counts.get(code, 0) for code in steps)
-    common = sum(count >= FEWEST for count in rows)
-    return is_small and len(steps) >= 3 and (len(odd) <= (len(steps) - 1) // 2 or len(steps) > 3 >= common + 2)
+    rows = {str(code): column.counts.get(code, 0) for code in odd}
+    on_scale = sum(column.counts.get(code, 0) for code in steps)
+    if not column.variable.labels and all(parse_number(str(code)) is not None for code in steps):
+        return len(steps) <= MOST_WORDED and not are_strays(rows, on_scale) and len(steps) > 2 * len(odd)
+    common = sum(count >= FEWEST for count in rows.values())
+    are_few = len(steps) > 2 * len(odd) or (len(steps) > 3 and common <= 1)
+    return are_few and sum(rows.values()) <= on_scale

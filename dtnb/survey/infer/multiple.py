@@ -9,7 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from dtnb.survey.column import Column
-from dtnb.survey.infer.titles import plain_question, with_item
+from dtnb.survey.infer.plain import plain_question
+from dtnb.survey.infer.titles import with_item
 from dtnb.survey.infer.typed import FEWEST, is_sentence
 from dtnb.survey.infer.wording import fold, is_no_number, yes_no
 from dtnb.survey.notes import Note, Remark, SetAside

@@ -49,12 +49,19 @@ def _readings(answers: Sequence[str]) -> Iterator[Ranks]:
     """The answers' ranks under each kind of scale."""
     if len(answers) <= MOST_WORDED:
         said = list(map(_bare, answers))
-        for phrases in (said, _without_shared_noun(said)):
-            yield from ([rungs.get(words) for words in phrases] for rungs in _ladders() if rungs.keys() & phrases)
-        yield _ratings(said)
-        yield list(map(times_a_year, said))
+        yield from _in_words(said)
+        if sum("/" in words for words in said) > len(said) / 2:  # in two languages
+            yield from _in_words([words.rpartition("/")[2].strip() for words in said])
         yield _step_numbers(answers)
     yield bands(answers)
+
+
+def _in_words(said: list[str]) -> Iterator[Ranks]:
+    for phrases in (said, _without_shared_noun(said)):
+        steps = list(map(_steps_of, phrases))
+        yield from ([step.get(ladder) for step in steps] for ladder in sorted(set().union(*steps)))
+    yield _ratings([re.sub(r"^(yes|no) (?=\w+ \w)", "", words) for words in said])
+    yield list(map(times_a_year, said))
 
 
 def _bare(answer: str) -> str:
@@ -64,12 +71,21 @@ def _bare(answer: str) -> str:
 
 
 @cache
-def _ladders() -> list[dict[str, int]]:
-    """For each known scale, the step of each way of saying one."""
-    return [
-        {words: step for step, ways in enumerate(ladder.split(" < ")) for words in ways.split(", ")}
-        for ladder in lexicon.entry("ladders")
-    ]
+def _ladders() -> dict[str, dict[int, int]]:
+    """For each way of saying a step, its height on each known scale that has it."""
+    heights: dict[str, dict[int, int]] = {}
+    for ladder, steps in enumerate(lexicon.entry("ladders")):
+        for height, ways in enumerate(steps.split(" < ")):
+            for words in ways.split(", "):
+                heights.setdefault(words, {})[ladder] = height
+    return heights
+
+
+@lru_cache(maxsize=4096)
+def _steps_of(words: str) -> dict[int, int]:
+    """An answer's height on each scale. An entry that ends in * takes any answer that starts with it."""
+    starts = (f"{words[:end]}*" for end in range(min(len(words), 30), 4, -1))
+    return next(filter(None, map(_ladders().get, starts)), {}) | _ladders().get(words, {})
 
 
 def _without_shared_noun(said: list[str]) -> list[str]:

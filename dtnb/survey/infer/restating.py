@@ -8,6 +8,7 @@ from dtnb.survey.column import Column
 
 FEWEST = 30  # cases, below which an exact match may be chance
 GLANCE = 32  # cases of each of two kinds, which rule out nearly every variable
+MOST_PARTS = 30  # of a sum
 FEW_VALUES = 12  # of a scale that may as well be codes
 
 
@@ -23,6 +24,31 @@ def restatements(target: Column, columns: Sequence[Column], cases: np.ndarray) -
         elif _gives(target, column, rows):
             found[column.name] = False
     return found
+
+
+def parts_of_sum(target: Column, columns: Sequence[Column], cases: np.ndarray) -> list[str]:
+    """The scales of which a scale is exactly a weighted sum, such as the items of an index; none if there are none."""
+    scales = [column for column in columns if column.variable.is_scale]
+    if not (target.variable.is_scale and scales):
+        return []
+    y = target.values[cases].astype(float)
+    x = np.array([column.values[cases] for column in scales], float)
+    x = np.where(np.isfinite(x), x, np.nan)
+    filled = np.nan_to_num(x - np.nansum(x, axis=1, keepdims=True) / np.isfinite(x).sum(axis=1, keepdims=True).clip(1))
+    spread, chosen, residual = np.linalg.norm(filled, axis=1).clip(1e-300), [], y - y.mean()
+    while len(chosen) < min(MOST_PARTS, len(scales)):
+        chosen.append(int(np.argmax(abs(filled @ residual) / spread)))
+        whole = np.isfinite(x[chosen]).all(axis=0)
+        if whole.sum() < FEWEST + len(chosen):
+            break
+        design = np.column_stack([filled[chosen][:, whole].T, np.ones(whole.sum())])
+        weights = np.linalg.lstsq(design, y[whole])[0]
+        residual = np.zeros(len(y))
+        residual[whole] = y[whole] - design @ weights
+        if abs(residual).max() <= 1e-6 * y.std():
+            sizes = abs(weights[:-1]) * spread[chosen]
+            return [scales[at].name for at, size in zip(chosen, sizes, strict=True) if size > 1e-5 * sizes.max()]
+    return []
 
 
 def _suspects(target: Column, columns: Sequence[Column], rows: np.ndarray) -> list[Column]:

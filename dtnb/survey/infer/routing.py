@@ -16,6 +16,7 @@ from dtnb.survey.variable import Code, Variable
 
 FEWEST = 10  # answers that must be lacking, where chance would have given them, to show a skip
 MOST_ANSWERS = 30  # of a question that routes
+MOST_STEPS = 11  # of a rating scale. More classes, some of which lack a measurement, may be kinds of thing
 SLIPS = 2  # respondents who may have been asked by mistake
 GLANCE = 4  # words, in which most pairs of answers are already seen together
 
@@ -40,18 +41,20 @@ class Routing:
         self.cases, self._asked = cases, asked[keep]
         self.blank = dict(zip(self.names, (self._n - _count(self._asked)).tolist(), strict=True))
 
-    def follow_ups(self, question: Column) -> list[str]:
-        """The questions that those who gave some of this one's answers were not asked."""
+    def follow_ups(self, question: Column) -> dict[str, bool]:
+        """The questions whose being asked hangs on the answer to this one, each with whether nothing else explains it.
+
+        Either those with some answers were never asked; or they always were, while many of the others were not.
+        """
         if not self.names or not (branches := self._branches(question)):
-            return []
+            return {}
         sizes = _count(branches.bits)
         asked = np.array([_count(self._asked & bits) for bits in branches.bits]).T
-        rate = np.max(asked / np.maximum(sizes, FEWEST), axis=1, keepdims=True)
-        is_skipped = asked <= 0.02 * rate * sizes
-        skipped, blank = is_skipped @ sizes, sizes.sum() - asked.sum(axis=1)
-        lacking = skipped * asked.sum(axis=1) / np.maximum(sizes.sum() - skipped, 1)
-        follows = (lacking >= FEWEST) & ((skipped >= 0.1 * sizes.sum()) | (skipped >= 0.8 * blank))
-        return [self.names[at] for at in np.flatnonzero(follows)]
+        skipped, blank = _never(asked, sizes), sizes.sum() - asked.sum(axis=1)
+        is_skipped = skipped >= np.minimum(0.1 * sizes.sum(), 0.8 * blank).clip(1)
+        is_led = (_never(sizes - asked, sizes) >= 0.1 * sizes.sum()) & (blank >= 0.2 * sizes.sum())
+        is_clear = is_skipped & (len(sizes) <= MOST_STEPS)
+        return {self.names[at]: bool(is_clear[at]) for at in np.flatnonzero(is_skipped | is_led)}
 
     def filters(self, columns: Sequence[Column]) -> dict[str, tuple[Column, list[Code]]]:
         """For each question whose blanks one of `columns` explains, that column and the answers that led on."""
@@ -98,15 +101,24 @@ class Routing:
             if any(value % 1 > 0 or abs(value) > 100 for value in values[:HEAD].tolist()):
                 return None
             low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-            if not (high - low <= 10 and low >= -100 and high <= 100):
+            if not (high - low < MOST_STEPS and low >= -100 and high <= 100):
                 return None
             answers = list(range(int(low), int(high) + 1))
             codes = np.array(answers, values.dtype)
         return Branches(column, answers, _bits(values == codes[:, None]) & self._cases) if answers else None
 
 
+def _never(hits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """For each row of counts by answer, the cases of the answers with next to none, where chance would give many."""
+    rate = np.max(hits / np.maximum(sizes, FEWEST), axis=1, keepdims=True)
+    cases = (hits <= 0.02 * rate * sizes) @ sizes
+    lacking = cases * hits.sum(axis=1) / np.maximum(sizes.sum() - cases, 1)
+    return np.where(lacking >= FEWEST, cases, 0)
+
+
 def _asked(column: Column) -> np.ndarray | None:
-    """Which rows were asked, or None if all were. "Don't know" is an answer, and "Not applicable" is none."""
+    """Which rows were asked, or None if all were. "Don't know" is an answer, and "Not applicable" is
+    none, unless empty cells are the more common way to mark a skip."""
     variable, values = column.variable, column.values
     skips = [at for at, answer in enumerate(variable.answers[: MOST_ANSWERS + 1]) if _is_skip(answer)]
     if not skips and (
@@ -114,8 +126,8 @@ def _asked(column: Column) -> np.ndarray | None:
     ):
         return None
     asked = values == values if variable.is_scale else values >= 0
-    for at in skips:
-        asked &= values != at
+    if skips and np.count_nonzero(is_skip := np.isin(values, skips)) > np.count_nonzero(~asked):
+        asked &= ~is_skip
     if variable.missing or variable.missing_ranges or variable.is_open:
         said = [code for code in column.distinct[1] if _was_said(variable, code)]
         asked |= column.positions(said) >= 0

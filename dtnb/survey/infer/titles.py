@@ -1,36 +1,25 @@
-"""Readable titles: a question without its number and instructions, and a grid's item before its stem."""
+"""Readable titles: a question in plain words and without its preamble, and a grid's item before its stem."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from dtnb.survey.infer.lexicon import CJK
+from dtnb.survey.infer.plain import GAP, plain_question, sentences
+from dtnb.survey.infer.plain import plain_answer as plain_answer
 from dtnb.survey.infer.wording import says
-from dtnb.text.formats import fitting, shortened, text_width
+from dtnb.text.formats import fitting, text_width
 
 SHORT = 60  # the width of a title that is shown whole everywhere
-LONG = 110  # to which an item and its stem are cut
-SHARED = 24  # labels that start alike for so long are one grid
+LONG = 100  # to which an item and its stem are cut
+SHARED = 24  # the width of a few words
 
-NUMBER = re.compile(
-    r"""(?: (?:Q|Question\ |Frage\ |[A-Z]\.(?=[A-Z]?\d))\.?[A-Z]?\d\w*(?:\.\d+)*(?:\ ?[-.:)、]\ ?|\ )  # Q.A14a
-      | [A-Z]{1,3}\d{1,3}[a-z]{0,2}[.:)]\ | [A-Z][A-Z\d_]{2,}[a-z]?\.\ (?=\W*[A-Z]) | \w+\[\w+\]\.\  # B2. AGE. A[SQ1].
-      | \d{1,3}(?:\.\d{1,2})*[a-z]?(?:[.)、．]\ ?|\ -\ )(?!\d) )""",
-    re.VERBOSE,
-)
-BRACKETS = re.compile(r" ?(?:\[([^\[\]]*)\]|[(（【{]([^()（）【】{}]*)[)）】}])")
-SENTENCE = re.compile(
-    r"(?<=[.?!])(?<![A-Z]\.)(?<!\.[a-z]\.) +|(?<=[。？！])|\s*\n\s*|(?<=[A-Z\d)]:) +|(?<=\.\.\.)(?=[A-Z])"
-)
-SHOUTED = re.compile(
-    r"\W*(ASK|IF|READ|SHOW|CODE|PROBE|RANDOMI[SZ]E|ROTATE|DO NOT|NOTE|RECORD|SELECT|SINGLE|MULTI)[^a-z]*"
-)
-MARK = re.compile(r"[(\[](?:VOL|OR[)\]]|DO NOT READ|SPECIFY|SPONT)[^a-z()\[\]]*[)\]]?|,? OR$")
-ITEM = re.compile(r"(.{12,}?) ?\[([^\[\]]+)\]|(.+[?？:：.…\]]) / (.+)|(.{12,}?)(?: - |—)(.+)")
-BREAK = re.compile(r"[?？:：…。—\[]+[ -]*|\. |\.\.\.[ -]*| [-/–] ")
+ITEM = re.compile(r"(.{8,}?) ?\[([^\[\]]+)\]|(.+[?？:：.…\]]) [-/] (.+)")
+BREAK = re.compile(r"(?:[?？:：…。—]+|\.+(?=[ -]))[ -]*| [-/–] ")
 WORD = re.compile(rf"[{CJK}]|[^\s{CJK}?？:：\[\]-]+ ?|.")
 EDGES = " -–—/:：,，[]"
+ASKS = ("?", "？")
 
 
 def titles(questions: Mapping[str, str]) -> dict[str, str]:
@@ -42,14 +31,17 @@ def titles(questions: Mapping[str, str]) -> dict[str, str]:
     """
     plain = {name: plain_question(text, name) for name, text in questions.items() if not _is_one_word(text)}
     long = {name: text for name, text in plain.items() if text_width(text) > SHORT}
-    made = plain | {name: _alone(text) for name, text in long.items()}
-    for grid in _grids({name: text for name, text in long.items() if not _stem_and_item(text)}):
-        made |= zip(grid, _items_first([long[name] for name in grid]), strict=True)
-    for grid in _grids({name: made[name] for name in long}, alike=SHORT - 10):
-        made |= zip(grid, _items_first([made[name] for name in grid]), strict=True)
-    uses = Counter(made.values())
-    for name in [name for name, title in made.items() if uses[title] > 1]:
-        made[name] = f"{made[name]} ({name})" if _is_one_word(name) else name
+    made = plain | {name: _gist(text) for name, text in long.items()}
+    alone = dict(long)
+    for stem, items in _stems(plain).items():
+        items |= _items_first(items)
+        made |= {name: with_item(stem, item) for name, item in items.items() if alone.pop(name, None)}
+    made |= _items_first(alone)
+    twins: dict[str, list[str]] = defaultdict(list)
+    for name, title in made.items():
+        twins[title].append(name)
+    for title, names in twins.items():
+        made |= _told_apart(title, {name: plain[name] for name in names}) if len(names) > 1 else {}
     return {name: title for name, title in made.items() if title != questions[name]}
 
 
@@ -57,36 +49,11 @@ def with_item(stem: str, item: str) -> str:
     """The title of one item of a question. If there is too much to show, the item comes first and the stem is cut."""
     if text_width(whole := f"{stem} - {item}") <= SHORT:
         return whole
-    return f"{item} – {shortened(_without_preamble(stem), max(LONG - text_width(item), 40))}"
-
-
-def plain_question(text: str, name: str = "") -> str:
-    """A label without markup, its number, and what was meant for the interviewer.
-
-    >>> plain_question("Q.B46 Has the party changed [RANDOMIZE: for better/for worse]? (Select one) [READ]")
-    'Has the party changed for better/for worse?'
-    """
-    words = re.sub(r"</?(b|i|u|p|br|em|strong|span|div|font)\b[^<>]*>|&nbsp;", " ", text[:2000]).strip()
-    if " " not in words and words.count(".") > 2:  # as R makes a name of a question
-        words = words.replace(".", " ")
-    if re.search(r"\d|^[A-Z_]+$", name) and re.match(rf"{re.escape(name)}[.:)]?\s+(?=[^a-z])", words, re.IGNORECASE):
-        words = words[len(name) :].lstrip(".:) ")
-    for _ in range(2):  # brackets may hold brackets
-        words = BRACKETS.sub(_unbracketed, words)
-    sentences = [_unnumbered(" ".join(sentence.split())) for sentence in SENTENCE.split(_unnumbered(words))]
-    is_shouted = not re.search("[a-z]", words)
-    kept = [s for s in sentences if s and not (says(s, "instruction") or (SHOUTED.fullmatch(s) and not is_shouted))]
-    words = re.sub(r"(?<=[。？！]) ", "", " ".join(kept)).strip(" :：")
-    return words if re.search(r"[^\W\d_]", words) else text
-
-
-def plain_answer(text: str) -> str:
-    """An answer without the marks that tell an interviewer how to read it.
-
-    >>> plain_answer("(VOL.) Don't know"), plain_answer("Liberal [OR]"), plain_answer("Never (0 days)")
-    ("Don't know", 'Liberal', 'Never (0 days)')
-    """
-    return " ".join(MARK.sub(" ", text).split()) or text
+    stem = _gist(stem, SHORT)
+    before, gap, after = stem.partition(f" {GAP}")
+    if gap and after.strip("?？") and text_width(before) < SHORT - SHARED:
+        return _cut(f"{before.rstrip('.')} {item}{after}", max(LONG, text_width(before + item) + SHARED))
+    return f"{item} – {_cut(stem, max(LONG - text_width(item), 2 * SHARED))}"
 
 
 def shared_start(texts: Sequence[Sequence[str]]) -> list[str]:
@@ -98,75 +65,73 @@ def _is_one_word(text: str) -> bool:
     return text.isascii() and " " not in text and text.count(".") < 3
 
 
-def _unnumbered(text: str) -> str:
-    found = NUMBER.match(f"{text} ")
-    return text[found.end() :].lstrip() if found else text
+def _cut(text: str, room: float) -> str:
+    """The start of a text, to the last word that fits."""
+    if text_width(text) <= room + 5:
+        return text
+    return "".join(WORD.findall(fitting(text, room))[:-1]).rstrip(EDGES) + GAP
 
 
-def _unbracketed(found: re.Match[str]) -> str:
-    inside = (found[1] or found[2] or "").strip()
-    if inside == "OR":
-        return " or"
-    if re.match(r"INSERT|ITEM\b", inside):
-        return " …"
-    if choice := re.fullmatch(r"(?:RANDOMI[SZ]E|ROTATE)[^a-z]*: (.+)", inside):
-        return f" {choice[1]}"
-    is_for_interviewer = SHOUTED.fullmatch(inside.partition(":")[0]) or says(inside, "instruction")
-    return "" if is_for_interviewer else found[0]
-
-
-def _stem_and_item(text: str) -> tuple[str, str] | None:
-    """The two parts of a label that marks its item, as in "Stem [Item]" and "Stem - Item"."""
-    if not (found := ITEM.fullmatch(text)):
-        return None
-    stem, item = (part.strip() for part in found.groups() if part)
-    is_item = found[2] or found[4] or not item.endswith(("?", "？")) or re.search("[?？]", stem)
-    return (stem, item) if is_item and item else None
-
-
-def _alone(text: str) -> str:
-    """The title of a long question, without looking at the others."""
-    parts = _stem_and_item(text)
-    return with_item(*parts) if parts else _without_preamble(text)
-
-
-def _without_preamble(text: str) -> str:
-    """Long text from its first question on, if that question is long enough to be understood alone."""
-    sentences = [sentence for sentence in SENTENCE.split(text) if sentence]
-    first = next((at for at, sentence in enumerate(sentences) if sentence.endswith(("?", "？"))), 0)
-    if first and text_width(text) > LONG and text_width(sentences[first]) > 40:
-        text = text[text.index(sentences[first]) :]
+def _gist(text: str, room: int = LONG) -> str:
+    """Text that is too long as its first question, if that can be understood alone; and without "Next, ..."."""
+    asked = next((sentence for sentence in sentences(text) if sentence.endswith(ASKS)), "")
+    if text_width(text) > room and text_width(asked) > SHORT - SHARED:
+        text = asked if text.endswith((*ASKS, "...", GAP)) or room < LONG else text[text.index(asked) :]
     while (lead := re.match(r"(.{2,30}?)(?:[,，] ?|\.\.\. ?|… ?)(?=.{12})", text)) and says(lead[1], "preamble"):
         text = text[lead.end()].upper() + text[lead.end() + 1 :]
     return text
 
 
-def _grids(texts: Mapping[str, str], alike: int = SHARED) -> Iterator[list[str]]:
-    """The names of each set of different texts that start alike."""
-    starts = defaultdict(list)
+def _stems(texts: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """The items of each stem, by name. An item is in brackets at the end, or follows a stop after words that recur."""
+    starts = {name: [text[: stop.end()] for stop in BREAK.finditer(text, 8)] for name, text in texts.items()}
+    uses = Counter(start for own in {texts[name]: own for name, own in starts.items()}.values() for start in own)
+    grids: dict[str, dict[str, str]] = defaultdict(dict)
     for name, text in texts.items():
-        starts[fitting(text, alike)].append(name)
-    return (names for names in starts.values() if len({texts[name] for name in names}) > 1)
+        shared = [start for start in starts[name] if uses[start] > 1 and start != text]
+        asking = [start for start in shared if start.rstrip(" -–—/").endswith(ASKS)]
+        stem = max(asking or shared, key=len, default="")
+        if marked := ITEM.fullmatch(text):
+            grids[marked[1] or marked[3]][name] = (marked[2] or marked[4]).strip()
+        elif asking or (stem and not text.endswith(ASKS)):  # or else the stem is only a preamble
+            grids[stem.rstrip(" -–—/[")][name] = text[len(stem) :].strip(EDGES)
+    return grids
 
 
-def _items_first(texts: Sequence[str]) -> list[str]:
-    """Titles for texts that start alike, each beginning with the words in which it differs from the others."""
-    words = [WORD.findall(text) for text in texts]
-    head = "".join(shared_start(words))
-    breaks = [found.end() for found in BREAK.finditer(head)]
-    if breaks and text_width(head[breaks[-1] :]) < SHARED:
-        head = head[: breaks[-1]]
-    elif text_width(head) < SHORT - SHARED:  # what differs is in sight
-        return list(map(_without_preamble, texts))
-    rests = [WORD.findall(text[len(head) :]) for text in texts]
+def _items_first(texts: Mapping[str, str]) -> dict[str, str]:
+    """Titles for the texts that start alike for too long. Each begins with the words in which it differs."""
+    grids: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, text in texts.items():
+        grids[fitting(text, SHORT - SHARED)][name] = text
+    made: dict[str, str] = {}
+    for grid in grids.values():
+        wordings = set(grid.values())
+        if len(wordings) > 1 and max(map(text_width, wordings)) > (LONG + SHARED if len(wordings) == 2 else SHORT):
+            stem, items = _differences(grid)
+            made |= {name: with_item(stem, item) for name, item in items.items() if item}
+    return made
+
+
+def _told_apart(title: str, texts: Mapping[str, str]) -> dict[str, str]:
+    """Titles for texts that were all given this one: with the words that differ, or failing those with their names."""
+    differences, start = _differences(texts)[1], title.partition(" – ")[0]
+    made = {name: f"{start} – {_cut(words, SHORT)}" if words else title for name, words in differences.items()}
+    if len(set(made.values())) == len(made):
+        return made
+    return {name: f"{title} ({name})" if _is_one_word(name) else name for name in texts}
+
+
+def _differences(texts: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """What the texts share, with a gap; and what each has in the gap."""
+    head = "".join(shared_start(list(map(WORD.findall, texts.values()))))
+    rests = [WORD.findall(text[len(head) :]) for text in texts.values()]
     tail = "".join(reversed(shared_start([rest[::-1] for rest in rests])))
     tail = tail if text_width(tail) >= SHARED / 2 else ""
     everywhere = set.intersection(*map(set, rests))
-    items = [_gapped(text[len(head) : len(text) - len(tail)], everywhere).strip(EDGES) for text in texts]
-    stem = f"{head.strip(EDGES)} … {tail.strip(EDGES)}" if tail else head.strip(EDGES)
-    if not (tail or stem.endswith((*"?？.。…", "…")) or head.strip().endswith((":", "："))):
-        stem += " …"
-    return [with_item(stem, item) if item else text for item, text in zip(items, texts, strict=True)]
+    items = {name: _gapped(text[len(head) : len(text) - len(tail)], everywhere) for name, text in texts.items()}
+    return f"{head.strip(EDGES)} {GAP} {tail.strip(EDGES)}".strip(), {
+        name: item.strip(EDGES) for name, item in items.items()
+    }
 
 
 def _gapped(item: str, everywhere: set[str]) -> str:

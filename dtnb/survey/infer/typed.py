@@ -29,6 +29,8 @@ def is_open_question(counts: Mapping[Code, int], question: str, rows: int) -> bo
     True
     """
     once = [code for code, count in counts.items() if count == 1]
+    if once and len(counts) > 1 and sum(counts.values()) < rows / 2 and _invites_text(question, "write_in"):
+        return True
     if once and max(counts.values()) < 3 and (any(map(is_sentence, once[:1000])) or _invites_text(question)):
         return rows > 4 * FEWEST
     if len(once) < 3 or not (sum(map(is_sentence, once[:1000])) >= 2 or _invites_text(question)):
@@ -52,6 +54,6 @@ def private(counts: Mapping[Code, float], respondents: float) -> set[Code]:
     return rare if were_typed else sentences
 
 
-def _invites_text(question: str) -> bool:
+def _invites_text(question: str, kind: str = "open_question") -> bool:
     words = gist(question.replace("_", " ")).rstrip("])）")
-    return bool(lexicon.whole_words(lexicon.pattern("open_question").pattern).search(words))
+    return bool(lexicon.whole_words(lexicon.pattern(kind).pattern).search(words))

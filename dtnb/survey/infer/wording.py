@@ -12,7 +12,9 @@ from dtnb.survey.variable import Code, natural
 from dtnb.text.words import Words
 
 ASIDE = re.compile(r"\(.*?\)|\[.*?\]|\bvol\b\.?|do not read")
-NUMBERING = re.compile(r"^\(?(-?\d{1,3}|[a-z])(\s*[)、=]|[.:](?!\d)|\s+-\s+(?!\d))\s*(?=[^\W_]|[$<>])")
+NUMBERING = re.compile(
+    r"^\(?(-?\d{1,3}|[a-z])(\s*[)、=]|[.:](?!\d)|\s+-\s+(?!\d)|(?<=\d)-(?=[^\W\d]{2}))\s*(?=[^\W_]|[$<>])"
+)
 DECORATION = re.compile("^[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff ]+")  # an emoji in front
 FORMULA = re.compile(r"'*\s*([-+](?![\d.]*$)|[=@].)", re.DOTALL)
 PLACEHOLDER = re.compile(r"[-.?/*–—]*|nan|null|<na>|n\.a\.|k\. ?a\.?|#(n/[ad]|nv|[a-z/0]+[!?])|\(空\)")
@@ -37,6 +39,7 @@ def gist(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", words)))
 
 
+@lru_cache(maxsize=4096)
 def says(text: str, *kinds: str) -> bool:
     """Whether the text, apart from any asides, is one of these kinds of the word lists' patterns.
 
@@ -44,7 +47,7 @@ def says(text: str, *kinds: str) -> bool:
     (True, True, False)
     """
     said = gist(text)
-    return bool(lexicon.pattern(*kinds).fullmatch((ASIDE.sub("", said).strip() or said).strip(" ()[].-:!。")))
+    return any(lexicon.pattern(*kinds).fullmatch(words.strip(" ()[].-:!。")) for words in {said, ASIDE.sub("", said)})
 
 
 @lru_cache(maxsize=4096)
@@ -59,7 +62,7 @@ def is_non_answer(text: str) -> bool:
         return True
     said = ASIDE.sub("", said).strip() or said.strip("()[]")
     parts = [part.strip(" .-:。") for part in re.split(r"[/,;、・或]| or | - ", said)]
-    return all(map(lexicon.pattern("dont_know", "not_applicable", "not_asked").fullmatch, parts))
+    return all(map(lexicon.pattern("dont_know", "no_data", "not_applicable", "not_asked").fullmatch, parts))
 
 
 def non_answers(texts: Mapping[Code, str]) -> list[Code]:

@@ -44,6 +44,37 @@ Less than 1 hour a day|1-2 hours a day|More than 2 hours a day
 18岁以下|18~25岁|26～30岁|60岁以上
 3000元以下|3000-8000元|8000-1万元|1-2万元|2万元以上
 不到半年|半年-1年|1-3年|3年以上
+(1) Tense|(2)|(3)|(4)|(5) Calm
+On odd days (1)|At weekends (2)|Whenever I can (3)
+非常负面|比较负面|中立|比较正向|非常正向
+几乎不使用|每周1-3次|每周4-6次|每天1-2次|每天3次以上
+不重要|不太重要|中等|比较重要|重要
+LT High school|High school|Junior college|Bachelor|Graduate
+No, not rude at all|Yes, somewhat rude|Yes, very rude
+Never|Every few months|Every 2 weeks|Weekly|Twice a day
+Mauvais / Bad|Bon / Good|Très bon / Very good
+😠 Very unhappy|🙁 Unhappy|🙂 Happy
+Nicht wichtig|Weniger wichtig|Eher wichtig|Wichtig|Sehr wichtig
+Stimme überhaupt nicht zu|Stimme eher nicht zu|Teils/teils|Stimme eher zu|Stimme voll und ganz zu
+Nie|Selten|Manchmal|Häufig|Immer
+Seltener|Einmal im Monat|Einmal pro Woche|Mehrmals pro Woche|Täglich
+Unter 1.000 €|1.000 bis 2.500 €|Über 2.500 €
+Totalmente en desacuerdo|En desacuerdo|Ni de acuerdo ni en desacuerdo|De acuerdo|Muy de acuerdo
+Muy insatisfecho/a|Insatisfecho/a|Satisfecho/a|Muy satisfecho/a
+Nada importante|Poco importante|Bastante importante|Muy importante
+Nunca|Casi nunca|A veces|Casi siempre|Siempre
+Menos de 18 años|De 18 a 30 años|Más de 30 años
+Pas du tout d'accord|Plutôt pas d'accord|Plutôt d'accord|Tout à fait d’accord
+Très insatisfait(e)|Peu satisfait(e)|Assez satisfait(e)|Très satisfait(e)
+Jamais|Moins d'une fois par mois|Une fois par semaine|Plusieurs fois par semaine|Tous les jours
+Discordo totalmente|Discordo parcialmente|Nem concordo nem discordo|Concordo parcialmente|Concordo totalmente
+Péssimo|Ruim|Regular|Bom|Ótimo
+Nunca|Raramente|Às vezes|Frequentemente|Sempre
+全くそう思わない|あまりそう思わない|どちらともいえない|ややそう思う|とてもそう思う
+非常に不満|やや不満|普通|やや満足|非常に満足
+全く重要ではない|あまり重要ではない|やや重要である|非常に重要である
+年に1回|月に1回|週に2〜3回|ほぼ毎日|毎日
+20歳未満|20〜29歳|30〜39歳|40歳以上
 """
 NO_SCALES = """
 Yes|No
@@ -135,3 +166,18 @@ def test_measures_of_a_poll_that_nobody_curated(tmp_path, stated, codes, labels,
     notes = survey.codebook().frame.loc["q", "notes"]
     assert ("Measure inferred" in notes, "Non-answers inferred" in notes) == (measure != stated, bool(missing))
     assert survey.declare("q", missing=[]).frame["q"].notna().all()
+
+
+@pytest.mark.parametrize(
+    ("steps", "odd"),
+    [
+        ("Under 25|25-34|35-44|45-54|55+", "I'd rather keep that to myself"),
+        ("2-10|11-50|51-200|201-1000|More than 1000", "Only me"),
+        ("Strongly disagree|Disagree|Neutral|Agree|Strongly agree", "I pay in cash"),
+        ("Nie|Selten|Manchmal|Oft|Immer", "Habe kein Auto"),
+    ],
+)
+def test_an_odd_answer_stands_beside_the_steps(read_text, steps, odd):
+    answers = (*steps.split("|"), odd)
+    variable = read_text("q;n\n" + "".join(f"{answer};1\n" for answer in sorted(answers * 9)))["q"]
+    assert (variable.measure, variable.levels, variable.off_scale) == ("ordinal", answers, (odd,))
