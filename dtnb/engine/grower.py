@@ -114,15 +114,6 @@ def _check_size(grown: list[Level]) -> None:
     )
 
 
-def recount(frontier: Frontier, arrays: TreeArrays) -> Moments:
-    """The totals that other cases give each node of a finished tree."""
-    moments = [frontier.sums.moments]
-    for level, below in pairwise(arrays.levels):
-        frontier = frontier.descend(Splits(*(field[level] for field in arrays.splits)), arrays.shares[below])
-        moments.append(frontier.sums.moments)
-    return Moments(np.concatenate(moments), frontier.sums.centre)
-
-
 def reach(frontier: Frontier, arrays: TreeArrays, position: int) -> Frontier:
     """One node of a finished tree with its cases, as a frontier of its own."""
     for parent, child in pairwise(arrays.lineage(position)):

@@ -10,6 +10,7 @@ import pandas as pd
 from dtnb.engine.lazy import binning
 from dtnb.engine.lazy.table import LazyTable, batches, by_type, fetch, stacked
 from dtnb.errors import Error
+from dtnb.model.disclosure import FEWEST
 from dtnb.survey import Survey, Variable
 from dtnb.survey.column import Column
 from dtnb.survey.limits import MOST_LEVELS
@@ -92,5 +93,5 @@ class ColumnStats:
         counts = self.counts[name]
         times = np.append(counts.to_numpy(np.int64), self._rows - counts.sum())
         shrunk = np.rint(times * min(1, MINIATURE_ROWS / max(self._rows, 1)))
-        times = np.maximum(shrunk, np.minimum(times, 2)).astype(int)  # screening tells once from more than once
+        times = np.maximum(shrunk, np.minimum(times, FEWEST)).astype(int)  # an answer is rare here only if it is there
         return self.column(name, counts.index.insert(len(counts), np.nan).repeat(times))

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from dtnb.compiled import inlined
-from dtnb.methods.quest.workspace import QuestWorkspace, centre, total_of, weighted
+from dtnb.methods.chaid.tables import weight_row
+from dtnb.methods.quest.workspace import QuestWorkspace, centre, total_of
 
 MOST_ROUNDS = 1_000
 ROUNDING = 1e-9
@@ -18,7 +19,7 @@ def discriminant_coordinates(sums: np.ndarray, work: QuestWorkspace) -> None:
     That is the first axis of a correspondence analysis. Reciprocal averaging finds it: a class's score is the mean
     of its cases' answers' scores, and an answer's the mean of its cases' classes' scores.
     """
-    x, power = work.x, weighted(sums)
+    x, power = work.x, weight_row(sums)
     for at in range(len(sums)):
         x[at] = math.sqrt(at + 2.0) % 0.37  # any start will do that has no pattern
     centre(sums, x)
@@ -51,7 +52,7 @@ def pair_up(work: QuestWorkspace, classes: int) -> None:
 
     If all the means are equal, the largest class stands against the rest.
     """
-    present, power = work.present[:classes], weighted(work.spread)
+    present, power = work.present[:classes], weight_row(work.spread)
     low, high, largest = np.inf, -np.inf, present[0]
     for k in present:
         low, high = min(low, work.means[k]), max(high, work.means[k])
@@ -78,7 +79,7 @@ def pair_up(work: QuestWorkspace, classes: int) -> None:
 @inlined
 def _normal(work: QuestWorkspace, classes: int, superclass: int, factors: np.ndarray) -> tuple[float, float, float]:
     """A superclass's mean and unbiased variance of x, and its weight under the priors."""
-    spread, power = work.spread, weighted(work.spread)
+    spread, power = work.spread, weight_row(work.spread)
     weight = squared_weight = first = second = prior = 0.0
     for k in work.present[:classes]:
         if work.superclass[k] == superclass:

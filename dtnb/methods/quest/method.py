@@ -8,16 +8,25 @@ from typing import ClassVar
 import numpy as np
 
 from dtnb.engine.candidates import NOMINAL, Candidates, Slots
+from dtnb.engine.design_tables import DesignTables
+from dtnb.engine.histograms import Histograms
 from dtnb.engine.interface import Frontier
 from dtnb.errors import check_choice, check_number
 from dtnb.methods.binary.surrogates import with_surrogates
-from dtnb.methods.chaid.significance import PEARSON, significance
+from dtnb.methods.chaid.binning import bin_edges
+from dtnb.methods.chaid.significance import significance
+from dtnb.methods.chaid.tables import PEARSON, TestWorkspace
 from dtnb.methods.description import Description, Options, Statistic
 from dtnb.methods.method import SLACK
 from dtnb.methods.pruning.cost_complexity import CostComplexity
-from dtnb.methods.quest.search import LOG_P, SMALLER_CHILD, QuestSettings, search_block
+from dtnb.methods.quest.search import find_splits
+from dtnb.methods.quest.selection import LOG_P, SMALLER_CHILD, rank
+from dtnb.methods.quest.workspace import QuestSettings
 from dtnb.model import Moments, Splits, Stop
+from dtnb.model.moments import COUNT
 from dtnb.text.words import Words
+
+DESIGN_BINS = 20  # of a scale, whose test under a design needs the covariance of all its bins
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -92,8 +101,26 @@ class Quest(CostComplexity):
 
     def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
         found, settings = Candidates.blank(self._slots, len(nodes.n), len(self.statistics)), self._settings
-        frontier.scan(lambda histograms: search_block(histograms, settings, found), 3)
+
+        def read(histograms: Histograms) -> None:
+            find_splits(histograms, settings, found)
+            if self.sample.design is None:
+                rank(histograms, settings, 0.0, found)
+
+        frontier.scan(read, 3)
+        if self.sample.design is not None:
+            for histograms, df in self._design_tables.scan(frontier, self._edges):
+                rank(histograms, settings, df, found)
         return found
+
+    @property
+    def _design_tables(self) -> DesignTables:
+        return DesignTables(self.sample, len(self.sample.target.levels))
+
+    @cached_property
+    def _edges(self) -> np.ndarray:
+        bins = [DESIGN_BINS if variable.is_scale else 0 for variable in self.sample.predictors]
+        return bin_edges(self.sample, np.array(bins, np.int64), len(self.sample.target.levels))
 
     def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:
         best = found.best(self.tolerance(nodes))
@@ -107,9 +134,17 @@ class Quest(CostComplexity):
     def complete(self, frontier: Frontier, splits: Splits) -> Splits:
         return with_surrogates(frontier, splits, self._slots) if self.missing == "surrogate" else splits
 
+    def statistics_of(self, frontier: Frontier, splits: Splits) -> tuple[float, ...]:
+        if self.sample.design is None:
+            return super().statistics_of(frontier, splits)
+        return _tested(*self._design_tables.of_nodes(frontier.descend(splits)))
+
     def assess(self, children: Moments) -> tuple[float, ...]:
-        """The user chose the branches, so the test is of those, and there is no search to allow for."""
-        sums = children.moments[children.n > 0]
-        table = np.concatenate([sums, sums.sum(axis=-1, keepdims=True)], axis=-1)
-        chi_square, df, df2, log_p = significance(table, np.arange(len(table)), PEARSON, np.empty(len(table)))
-        return chi_square, math.nan, math.nan, df, df2, log_p, float(children.n.min())
+        return _tested(children.moments[children.n > 0], 0.0)
+
+
+def _tested(sums: np.ndarray, df: float) -> tuple[float, ...]:
+    """The statistics of branches that the user chose: the test is of those, and there is no search to allow for."""
+    table, room = np.dstack([sums, sums.sum(axis=-1)]), TestWorkspace.of(*sums.shape, np.empty(0), df)
+    chi_square, df, df2, log_p = significance(table, np.arange(len(table)), PEARSON, room)
+    return chi_square, math.nan, math.nan, df, df2, log_p, float(table[:, COUNT, -1].min())

@@ -1,45 +1,23 @@
-"""From histograms to candidates: each predictor is tested, ranked and cut."""
+"""From histograms to candidates: the split that QUEST would make on each predictor, if it chose that one."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from dtnb.compiled import inlined, kernel
 from dtnb.engine.candidates import NOMINAL, Candidates, branches_of, midway, set_threshold, shortened
-from dtnb.engine.histograms import Histograms, answered_end
-from dtnb.methods.chaid.significance import PEARSON, F, significance
+from dtnb.engine.histograms import Histograms
+from dtnb.methods.chaid.tables import weight_row
 from dtnb.methods.quest.discriminant import boundary, discriminant_coordinates, pair_up
-from dtnb.methods.quest.workspace import QuestWorkspace, centre, sum_powers, total_of, weighted
+from dtnb.methods.quest.selection import SMALLER_CHILD
+from dtnb.methods.quest.workspace import QuestSettings, QuestWorkspace, bins_of, sum_powers, take_values, total_of
 from dtnb.model.cells import MISSING
 from dtnb.model.moments import COUNT
 
-CHI_SQUARE, ANOVA_F, LEVENE_F, DF, DF2, LOG_P, SMALLER_CHILD = range(7)  # a candidate's statistics
 
-# SPSS takes the p-value of F as 1 less its distribution function, which leaves 0 below the first of these.
-LOG_LEAST_F_P, LOG_LEAST_P = -54 * math.log(2), -1022 * math.log(2)
-
-
-class QuestSettings(NamedTuple):
-    """What makes a predictor significant, and where its cut falls."""
-
-    log_alpha: float
-    log_tests: float
-    """Bonferroni's factor for the first tests, which are one for each predictor."""
-    log_all_tests: float
-    """The factor once Levene's tests are added."""
-    rounds_p: bool
-    """Whether p-values reach 0 where SPSS's do."""
-    places_missing: bool
-    factors: np.ndarray
-    """On each class's weight, for the priors and costs."""
-
-
-def search_block(histograms: Histograms, settings: QuestSettings, found: Candidates) -> None:
-    """Fill in the candidates of the predictors in one block."""
-    bins = histograms.longest
-    work = QuestWorkspace.of(bins, min(bins, found.slots.widest + 1), *histograms.sums.shape[1:])
-    _search(histograms, settings, work, found)
+def find_splits(histograms: Histograms, settings: QuestSettings, found: Candidates) -> None:
+    """Fill in the candidates of the predictors in one block, but not their tests."""
+    _search(histograms, settings, QuestWorkspace.of(histograms.longest, *histograms.sums.shape[1:]), found)
 
 
 @kernel
@@ -48,18 +26,16 @@ def _search(histograms: Histograms, settings: QuestSettings, work: QuestWorkspac
         predictor = histograms.predictors[column]
         is_nominal = found.slots.measure[predictor] == NOMINAL
         for node in range(histograms.start.shape[1]):
-            start, end = histograms.start[column, node], answered_end(histograms, column, node)
-            if is_nominal and settings.places_missing:
-                end = histograms.end[column, node]
+            start, end = bins_of(histograms, column, node, is_nominal and settings.places_missing)
             if end - start < 2:
                 continue
             values, sums = histograms.value[start:end], histograms.sums[start:end]
+            mean = 0.0
             if is_nominal:
                 discriminant_coordinates(sums, work)
             else:
-                for at in range(len(values)):
-                    work.x[at] = values[at]
-            mean, classes = centre(sums, work.x), sum_powers(sums, work, False)
+                mean = take_values(values, sums, work)
+            classes = sum_powers(sums, work, False)
             if classes < 2:
                 continue
             cut, is_beside = _cut(sums, work, classes, settings.factors)
@@ -72,9 +48,7 @@ def _search(histograms: Histograms, settings: QuestSettings, work: QuestWorkspac
                 _write_threshold(values, work.x, cut, math.nan if is_beside else mean + cut, found, node, predictor)
                 if settings.places_missing and end < histograms.end[column, node]:
                     found.default[node, predictor] = _side_most_like(histograms.sums[start : end + 1], work.x, cut)
-            statistics = found.statistics[node, predictor]
-            found.arity[node, predictor], statistics[SMALLER_CHILD] = 2, smaller_child
-            found.score[node, predictor] = _test(sums, is_nominal, classes, settings, work, statistics)
+            found.arity[node, predictor], found.statistics[node, predictor, SMALLER_CHILD] = 2, smaller_child
 
 
 @inlined
@@ -126,7 +100,7 @@ def _write_threshold(
 @inlined
 def _side_most_like(sums: np.ndarray, x: np.ndarray, cut: float) -> int:
     """The side of the cut whose mix of classes is nearer that of the last bin, which holds the missing."""
-    power, missing = weighted(sums), len(sums) - 1
+    power, missing = weight_row(sums), len(sums) - 1
     below = above = lead = 0.0
     for at in range(missing):
         if x[at] <= cut:
@@ -142,49 +116,3 @@ def _side_most_like(sums: np.ndarray, x: np.ndarray, cut: float) -> int:
                 from_above -= sums[at, power, k] / above
         lead += from_below * from_below - from_above * from_above
     return int(lead > 1e-12)
-
-
-@inlined
-def _test(
-    sums: np.ndarray,
-    is_nominal: bool,
-    classes: int,
-    settings: QuestSettings,
-    work: QuestWorkspace,
-    statistics: np.ndarray,
-) -> float:
-    """Write a predictor's statistics, and return its score.
-
-    Those that pass the first test come first, by their p-values, or by their statistics where those are 0. Next
-    are those that pass Levene's test, and last the rest.
-    """
-    statistics[CHI_SQUARE] = statistics[ANOVA_F] = statistics[LEVENE_F] = math.nan
-    if is_nominal:
-        _fill_crosstab(sums, work)
-        place, least, table, groups = CHI_SQUARE, LOG_LEAST_P, work.crosstab, work.levels[: len(sums)]
-    else:
-        place, least, table, groups = ANOVA_F, LOG_LEAST_F_P, work.spread, work.present[:classes]
-    test = PEARSON if is_nominal else F
-    statistics[place], statistics[DF], statistics[DF2], log_p = significance(table, groups, test, work.scratch)
-    adjusted, bar = log_p + settings.log_tests, -settings.log_alpha
-    statistics[LOG_P] = min(adjusted, 0.0)
-    if adjusted < settings.log_alpha:
-        return bar - LOG_LEAST_P + statistics[place] if settings.rounds_p and log_p < least else -adjusted
-    if not is_nominal:
-        sum_powers(sums, work, True)
-        levene, df, df2, log_p = significance(table, groups, test, work.scratch)
-        if log_p + settings.log_all_tests < settings.log_alpha:
-            statistics[ANOVA_F], statistics[LEVENE_F], statistics[DF], statistics[DF2] = math.nan, levene, df, df2
-            statistics[LOG_P] = log_p + settings.log_all_tests
-            return bar - 1 / (1 - log_p)
-    return -adjusted - 1
-
-
-@inlined
-def _fill_crosstab(sums: np.ndarray, work: QuestWorkspace) -> None:
-    """Copy the histogram, with each answer's total after its classes."""
-    for at in range(len(sums)):
-        for power in range(sums.shape[1]):
-            for k in range(sums.shape[2]):
-                work.crosstab[at, power, k] = sums[at, power, k]
-            work.crosstab[at, power, -1] = total_of(sums, at, power)

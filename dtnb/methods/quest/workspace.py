@@ -5,9 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from dtnb.compiled import inlined
-from dtnb.model.moments import WEIGHT
+from dtnb.engine.histograms import Histograms, answered_end
+from dtnb.methods.chaid.tables import TOTAL, weight_row
 
-TOTAL = 3  # after the powers 0 to 2 of x, as the significance tests expect
+
+class QuestSettings(NamedTuple):
+    """What makes a predictor significant, and where its cut falls."""
+
+    log_alpha: float
+    log_tests: float
+    """Bonferroni's factor for the first tests, which are one for each predictor."""
+    log_all_tests: float
+    """The factor once Levene's tests are added."""
+    rounds_p: bool
+    """Whether p-values reach 0 where SPSS's do."""
+    places_missing: bool
+    factors: np.ndarray
+    """On each class's weight, for the priors and costs."""
 
 
 class QuestWorkspace(NamedTuple):
@@ -17,10 +31,6 @@ class QuestWorkspace(NamedTuple):
     """[bin]: its value less the mean or, for a nominal, its discriminant coordinate."""
     spread: np.ndarray
     """[class, weight power, 0 to 2 or TOTAL]: the sums of the powers of x."""
-    crosstab: np.ndarray
-    """[level, weight power, class or their total]."""
-    levels: np.ndarray
-    """The rows of `crosstab`: 0, 1, 2 and so on."""
     present: np.ndarray
     """The classes that have cases."""
     means: np.ndarray
@@ -28,26 +38,20 @@ class QuestWorkspace(NamedTuple):
     superclass: np.ndarray
     """[class]: 0 or 1."""
     scratch: np.ndarray
+    """[bin]."""
 
     @classmethod
-    def of(cls, bins: int, levels: int, weight_powers: int, classes: int) -> "QuestWorkspace":
-        """Room for a histogram of so many `bins`, or for a nominal of so many `levels`."""
-        return cls(
-            x=np.empty(bins),
-            spread=np.empty((classes, weight_powers, TOTAL + 1)),
-            crosstab=np.empty((levels, weight_powers, classes + 1)),
-            levels=np.arange(levels),
-            present=np.empty(classes, np.int64),
-            means=np.empty(classes),
-            superclass=np.empty(classes, np.int64),
-            scratch=np.empty(max(levels, classes)),
-        )
+    def of(cls, bins: int, weight_powers: int, classes: int) -> "QuestWorkspace":
+        """Room for a histogram of this shape."""
+        (x, scratch), (present, superclass) = np.empty((2, bins)), np.empty((2, classes), np.int64)
+        return cls(x, np.empty((classes, weight_powers, 4)), present, np.empty(classes), superclass, scratch)
 
 
 @inlined
-def weighted(sums: np.ndarray) -> int:
-    """The weight power of the weighted sums. Without weights there are only the counts."""
-    return min(WEIGHT, sums.shape[1] - 1)
+def bins_of(histograms: Histograms, column: int, node: int, with_missing: bool) -> tuple[int, int]:
+    """Where the bins of one histogram start and end."""
+    end = histograms.end[column, node] if with_missing else answered_end(histograms, column, node)
+    return histograms.start[column, node], end
 
 
 @inlined
@@ -64,11 +68,19 @@ def centre(sums: np.ndarray, x: np.ndarray) -> float:
     """Take the mean off x, so that its squares keep their precision, and return it."""
     total = whole = 0.0
     for at in range(len(sums)):
-        weight = total_of(sums, at, weighted(sums))
+        weight = total_of(sums, at, weight_row(sums))
         total, whole = total + weight * x[at], whole + weight
     for at in range(len(sums)):
         x[at] -= total / whole
     return total / whole
+
+
+@inlined
+def take_values(values: np.ndarray, sums: np.ndarray, work: QuestWorkspace) -> float:
+    """Make x a scale's or an ordinal's values less their mean, and return that."""
+    for at in range(len(values)):
+        work.x[at] = values[at]
+    return centre(sums, work.x)
 
 
 @inlined
@@ -89,5 +101,5 @@ def sum_powers(sums: np.ndarray, work: QuestWorkspace, of_distances: bool) -> in
             work.present[present] = k
             present += 1
         if not of_distances:
-            work.means[k] = work.spread[k, weighted(sums), 1] / max(work.spread[k, weighted(sums), 0], 1e-300)
+            work.means[k] = work.spread[k, weight_row(sums), 1] / max(work.spread[k, weight_row(sums), 0], 1e-300)
     return present

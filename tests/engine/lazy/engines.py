@@ -1,5 +1,7 @@
 """The same rows in an engine and in memory, and what it means for their trees to be the same."""
 
+from dataclasses import replace
+
 import duckdb
 import narwhals as nw
 import numpy as np
@@ -32,7 +34,7 @@ def plain_frame(seed, rows=400, target="binary", missing=0.1):
 def assert_same(lazy, eager):
     ours, theirs = lazy.model, eager.model
     assert (ours.target, ours.predictors) == (theirs.target, theirs.predictors)
-    assert ours.info == theirs.info
+    assert replace(ours.info, notices=()) == replace(theirs.info, notices=())  # some need the rows side by side
     assert [node.path for node in ours.nodes] == [node.path for node in theirs.nodes]
     assert ours.matches(theirs)
     assert ours.arrays.stop.tolist() == theirs.arrays.stop.tolist()

@@ -173,3 +173,18 @@ def test_it_is_pruned_edited_and_saved_like_any_tree(tmp_path):
     assert edited.model.root.split.primary.statistics["chi_square"] == pytest.approx(expected)
     pruned.save(tmp_path / "tree.json")
     assert dtnb.load(tmp_path / "tree.json").predict(frame).equals(pruned.predict(frame))
+
+
+def test_clustered_noise_is_seldom_split_once_the_clusters_are_declared():
+    random, cluster, split = np.random.default_rng(7), np.arange(900) // 20, []
+    for _ in range(30):
+        y, scale, nominal = random.normal(size=(3, 45))[:, cluster] + random.normal(size=(3, 900))
+        frame = pd.DataFrame({"y": y > 0, "scale": scale, "nominal": nominal > 0, "village": cluster})
+        surveys = dtnb.Survey(frame), dtnb.Survey(frame).weighted(cluster="village")
+        split.append([dtnb.quest(survey, "y", ["scale", "nominal"], **STUMP).n_leaves > 1 for survey in surveys])
+    ignored, declared = np.sum(split, axis=0)
+    assert declared <= 5 < 12 <= ignored
+    real = dtnb.Survey(frame.assign(y=y + scale > 0)).weighted(cluster="village")
+    tree = dtnb.quest(real, "y", ["nominal", "scale"], **STUMP)
+    assert tree.model.root.split.variable.name == "scale"
+    assert tree.split(0, "scale", at=0).model.root.split.primary.statistics["df2"] == pytest.approx(44)
