@@ -1,4 +1,4 @@
-"""The best split that each predictor offers at one node, ranked as the tree's method ranks them."""
+"""The best split that each predictor has at one node, ranked as the tree's method ranks them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from dtnb.survey import Variable
 
 @dataclass(frozen=True)
 class Competitor:
-    """One predictor's offer. With no split that the method allows, it has no rank, branches or statistics."""
+    """One predictor's best split at a node. If the method allows none, it has no rank, branches or statistics."""
 
     variable: Variable
     rank: int | None = None
@@ -23,23 +23,23 @@ class Competitor:
     statistics: Mapping[str, float] | None = None
     is_tied: bool = False
     is_best: bool = False
-    """Whether the method would take it, of all the offers."""
+    """Whether the method would take it, of all the competitors."""
 
 
 def competitors(fit: Fit, node: Node) -> tuple[list[Competitor], Stop]:
-    """Every predictor's offer, best first; and `Stop.SPLIT`, or why the method would refuse even the best."""
+    """Every predictor's split, best first; and `Stop.SPLIT`, or why the method would refuse even the best."""
     method, nodes = fit.method, node.sums[None]
     if node.sums.is_pure or node.sums.n == 0:
         return [Competitor(variable) for variable in fit.model.predictors], Stop.PURE if node.sums.n else Stop.EMPTY
     found = fit.candidates(node)
     best, verdict = (int(values[0]) for values in method.choose(found, nodes))
-    offers: list[Competitor] = []
+    ranked: list[Competitor] = []
     for tie in _ties(found, float(method.tolerance(nodes)[0])):
-        rank = len(offers) + 1
-        offers += [
-            replace(_offer(fit, node, found, i), rank=rank, is_tied=len(tie) > 1, is_best=i == best) for i in tie
+        rank = len(ranked) + 1
+        ranked += [
+            replace(_competitor(fit, node, found, i), rank=rank, is_tied=len(tie) > 1, is_best=i == best) for i in tie
         ]
-    return offers + [Competitor(fit.model.predictors[i]) for i in np.flatnonzero(found.arity[0] == 0)], Stop(verdict)
+    return ranked + [Competitor(fit.model.predictors[i]) for i in np.flatnonzero(found.arity[0] == 0)], Stop(verdict)
 
 
 def _ties(found: Candidates, tolerance: float) -> list[list[int]]:
@@ -52,7 +52,7 @@ def _ties(found: Candidates, tolerance: float) -> list[list[int]]:
     return [sorted(tie) for tie in ties]
 
 
-def _offer(fit: Fit, node: Node, found: Candidates, predictor: int) -> Competitor:
+def _competitor(fit: Fit, node: Node, found: Candidates, predictor: int) -> Competitor:
     split = Split.unpack(found.pick(np.array([predictor])), 0, fit.model.predictors, fit.model.info.statistics)
     branches = [
         Condition.of_test(split.primary, branch, Missing.YES if branch == split.default else Missing.NO)

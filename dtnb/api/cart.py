@@ -29,7 +29,8 @@ def cart(
     priors: Priors = None,
     costs: Costs = None,
     prune: Literal["cv", "test", "training"] | None = "cv",
-    se: float = 0.25,
+    adjust: bool | None = None,
+    se: float | None = None,
     loss: Loss | None = None,
     folds: Any = 10,
     seed: int = 0,
@@ -46,7 +47,7 @@ def cart(
         criterion: the measure of a split. "ordered" is twoing that groups only adjacent classes.
         max_depth: the root has depth 0.
         min_parent, min_child: the fewest cases in a node that is split, and in a child; below 1, a share.
-            By default a child needs half a per cent of the cases, and at least three.
+            By default a child needs half a per cent of the cases, and at least five; under `adjust`, up to 30.
         min_improvement: the least fall in impurity, times the node's share of the sample.
         small_child: "skip" takes the best split that `min_child` allows; "stop" makes a leaf, as SPSS does.
         missing: "answer" sends missing to the side that suits it; "surrogate" asks other predictors.
@@ -54,7 +55,10 @@ def cart(
         priors: {class: share}, or "equal".
         costs: {(actual, predicted): cost}. Other mistakes cost 1.
         prune: what judges the subtrees: cross-validation, the `test` sample, the training cases, or nothing.
-        se: keep the smallest subtree within this many standard errors of the least risk.
+        adjust: allow for the luck of predictors with many answers and of small branches. By default it is on only
+            with the default pruning, by the cross-validated Brier score. Off, the tree is the textbook's.
+        se: keep the smallest subtree within this many standard errors of the least risk. By default 0 under
+            `adjust`, and else 0.25.
         loss: the risk that is judged: the "brier" score, or with `costs` the "cost" of misclassifying.
         folds: their number, the name of a column of fold ids, or one id a row.
         seed: for dealing the folds.
@@ -64,4 +68,8 @@ def cart(
     >>> dtnb.cart(frame, "y").nodes.condition.tolist()[1:]
     ['x in {A, C}', 'x in {B, D}']
     """
+    if adjust is None:
+        adjust = grow and prune == "cv" and (loss == "brier" or (loss is None and costs is None))
+    if se is None:
+        se = 0.0 if adjust else 0.25
     return fit_tree(Cart, **locals())

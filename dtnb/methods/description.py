@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from dtnb.model import Stop
 
 Options = Mapping[str, Any]
-"""The options that a tree was grown with. Any may be absent, as in a menu or a tree from another program."""
+"""The options that a tree was grown with, and its "design". Any may be absent, as in a menu or a foreign tree."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Description:
     """A line for a menu, if the title is not enough."""
     growing: str = ""
     """A clause on how a group is split, which follows the title in a report."""
+    ranking: str = ""
+    """A sentence on how splits are ranked, if not simply by the `criterion`."""
     pruning: str = ""
     """A sentence on how the size of the tree was settled; empty if it was not pruned."""
     citation: str = ""

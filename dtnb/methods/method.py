@@ -123,7 +123,8 @@ class Method(ABC):
     @cached_property
     def statistics(self) -> tuple[str, ...]:
         """The names of the statistics of its candidates and splits."""
-        description = self.describe(self.options, self.sample.target.is_scale, Words())
+        options = {**self.options, "design": self.sample.design}
+        description = self.describe(options, self.sample.target.is_scale, Words())
         return tuple(statistic.name for statistic in description.statistics)
 
     @property

@@ -58,7 +58,7 @@ def describe(model: "Model", say: Words) -> Description:
     """
     info = model.info
     if info.method in METHODS:
-        return method_class(info.method).describe(info.options, model.target.is_scale, say)
+        return method_class(info.method).describe({**info.options, "design": info.design}, model.target.is_scale, say)
     return Description(info.method.upper(), tuple(map(Statistic.named, info.statistics)))
 
 
@@ -66,7 +66,7 @@ def settings(model: "Model", method: "Method | None" = None) -> dict[str, Any]:
     """The options that had a bearing on a tree. Given its `method`, a default size limit is stated in cases.
 
     >>> settings(tree.model)["prune"], settings(tree.model, tree.fit.method)["min_child"]
-    ('cv', 5)
+    ('cv', 30)
     """
     options, idle = dict(model.info.options), describe(model, Words()).idle_options
     if method is not None and method.min_child is None:

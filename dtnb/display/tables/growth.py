@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from dtnb.display.tables.accuracy import risk_note
 from dtnb.display.tables.columns import COUNT, ID, PERCENT, TableColumn, fitted
 from dtnb.display.tables.table import Table
 from dtnb.editing.edits import pruning_of
+from dtnb.methods import registry
 from dtnb.methods.fit import Fit
 from dtnb.model import Model, Node, NodeName, Pruning
 from dtnb.model.moments import ratio
@@ -25,9 +27,13 @@ from dtnb.text.words import Words
 def candidates_table(fit: Fit, name: NodeName, say: Words) -> Table:
     """Each predictor's best split at one node."""
     model, node = fit.model, fit.model.node(name)
-    offers, verdict = competitors(fit, node)
-    frame = _offers_frame(model, node, offers, say)
-    notes = [say("Who is here: {segment}.", segment=phrases.rule(node, say, parts.MOST_ANSWERS))] * bool(node.parent)
+    ranked, verdict = competitors(fit, node)
+    frame = _competitors_frame(model, node, ranked, say)
+    notes = []
+    if node.parent:
+        notes.append(say("Who is here: {segment}.", segment=phrases.rule(node, say, parts.MOST_ANSWERS)))
+    if ranking := registry.describe(model, say).ranking:
+        notes.append(ranking)
     if why := verdict or node.stopped:
         notes.append(say("The method does not split this node. {why}", why=phrases.stopped(model, why, say)))
     if frame.tied.any():
@@ -49,35 +55,35 @@ def candidates_table(fit: Fit, name: NodeName, say: Words) -> Table:
     )
 
 
-def _offers_frame(model: Model, node: Node, offers: Sequence[Competitor], say: Words) -> pd.DataFrame:
-    figures, info = model.info.statistics, model.info
-    values = np.array([[(offer.statistics or {}).get(figure, np.nan) for figure in figures] for offer in offers])
+def _competitors_frame(model: Model, node: Node, ranked: Sequence[Competitor], say: Words) -> pd.DataFrame:
+    names, info = model.info.statistics, model.info
+    values = np.array([[(competitor.statistics or {}).get(name, np.nan) for name in names] for competitor in ranked])
     flags = {
-        "best": [offer.is_best for offer in offers],
-        "in_use": [bool(node.split and node.split.variable.name == offer.variable.name) for offer in offers],
-        "tied": [offer.is_tied for offer in offers],
-        "exhaustive": [offer.variable.name not in (*info.approximated, *info.binned) for offer in offers],
+        "best": [competitor.is_best for competitor in ranked],
+        "in_use": [bool(node.split and node.split.variable.name == competitor.variable.name) for competitor in ranked],
+        "tied": [competitor.is_tied for competitor in ranked],
+        "exhaustive": [competitor.variable.name not in (*info.approximated, *info.binned) for competitor in ranked],
     }
+    words = say("best"), say("in use"), say("tied"), say("not exhaustive")
     remarks = [
-        [say("best")] * best + [say("in use")] * used + [say("tied")] * tied + [say("not exhaustive")] * (not whole)
-        for best, used, tied, whole in zip(*flags.values(), strict=True)
+        compress(words, (best, used, tied, not whole)) for best, used, tied, whole in zip(*flags.values(), strict=True)
     ]
     return pd.DataFrame(
         {
-            "rank": pd.array([offer.rank for offer in offers], "Int64"),
-            "variable": [offer.variable.name for offer in offers],
-            "label": [offer.variable.title for offer in offers],
-            "split": [_split_words(offer, say, offer.variable.name in info.whole) for offer in offers],
-            **statistics.with_plain_values(figures, values),
+            "rank": pd.array([competitor.rank for competitor in ranked], "Int64"),
+            "variable": [competitor.variable.name for competitor in ranked],
+            "label": [competitor.variable.title for competitor in ranked],
+            "split": [_split_words(competitor, say, competitor.variable.name in info.whole) for competitor in ranked],
+            **statistics.with_plain_values(names, values),
             **flags,
             "remark": [say(", ").join(remark) for remark in remarks],
         }
     )
 
 
-def _split_words(offer: Competitor, say: Words, whole: bool) -> str:
+def _split_words(competitor: Competitor, say: Words, whole: bool) -> str:
     """The answers in each branch that some case could take."""
-    branches = [branch for branch in offer.branches if branch.missing or not branch.admits_no_answer]
+    branches = [branch for branch in competitor.branches if branch.missing or not branch.admits_no_answer]
     words = [phrases.answers(branch, say, parts.MOST_ANSWERS, whole=whole) for branch in branches]
     if len(words) > parts.MOST_ANSWERS:
         words[parts.MOST_ANSWERS - 1 :] = [say("{n} more branches", n=len(words) - parts.MOST_ANSWERS + 1)]
@@ -98,9 +104,10 @@ def importance_table(model: Model, say: Words) -> Table:
         TableColumn("relative", say("Relative to the top"), PERCENT, bar=1),
         TableColumn("share", say("Share"), PERCENT),
         TableColumn("importance", say("Importance"), shown),
-        *[TableColumn("as_surrogate", say("Of that, as surrogate"), shown)] * bool(frame.as_surrogate.any()),
         TableColumn("splits", say("Splits"), COUNT),
     ]
+    if frame.as_surrogate.any():
+        columns.insert(-1, TableColumn("as_surrogate", say("Of that, as surrogate"), shown))
     return Table(
         say("Importance: {subject}", subject=model.target.title),
         parts.subtitle(model, Source.training(model), say),
@@ -129,23 +136,25 @@ def pruning_table(fit: Fit, say: Words) -> Table:
     """The nested subtrees, from the root alone upwards."""
     model, steps = fit.model, pruning_of(fit)
     is_this = (np.arange(len(steps.leaves)) == steps.chosen) & (steps.leaves == model.arrays.is_leaf.sum())
-    figures = {"leaves": steps.leaves, "alpha": steps.alpha, "cp": ratio(steps.alpha, steps.training_risk[0])}
-    figures |= {"training_risk": steps.training_risk, "risk": steps.risk, "se": steps.se, "chosen": is_this}
+    values = {"leaves": steps.leaves, "alpha": steps.alpha, "cp": ratio(steps.alpha, steps.training_risk[0])}
+    values |= {"training_risk": steps.training_risk, "risk": steps.risk, "se": steps.se, "chosen": is_this}
     judge = {"cv": say("Cross-validated"), "test": say("Test data"), "training": say("Training data")}[steps.judged_by]
     method, cases, *priors_and_costs = phrases.facts(model, say)
     shown, is_brier = fitted(steps.risk), steps.loss == "brier" and not model.target.is_scale
+    columns = [
+        TableColumn("leaves", say("Leaves"), ID),
+        TableColumn("alpha", say("Alpha"), fitted(steps.alpha)),
+        TableColumn("cp", say("Alpha over root's risk"), fitted(values["cp"])),
+        TableColumn("risk", say("Risk"), shown, judge),
+        TableColumn("se", say("Standard error"), shown, judge),
+    ]
+    if steps.judged_by != "training":
+        columns.insert(-2, TableColumn("training_risk", say("Training risk"), shown))
     return Table(
         say("Pruning: {subject}", subject=model.target.title),
         " • ".join([judge, method, say("grown on {cases}", cases=cases), *priors_and_costs]),
-        pd.DataFrame(figures),
-        [
-            TableColumn("leaves", say("Leaves"), ID),
-            TableColumn("alpha", say("Alpha"), fitted(steps.alpha)),
-            TableColumn("cp", say("Alpha over root's risk"), fitted(figures["cp"])),
-            *[TableColumn("training_risk", say("Training risk"), shown)] * (steps.judged_by != "training"),
-            TableColumn("risk", say("Risk"), shown, judge),
-            TableColumn("se", say("Standard error"), shown, judge),
-        ],
+        pd.DataFrame(values),
+        columns,
         notes=_pruning_notes(model, steps, say),
         highlighted=np.flatnonzero(is_this).tolist(),
         charts={"curve": partial(charts.pruning, risk_name=say("Risk (Brier score)") if is_brier else say("Risk"))},
@@ -159,5 +168,7 @@ def _pruning_notes(model: Model, steps: Pruning, say: Words) -> list[str]:
         return [*notes, say("These are this tree's own subtrees, and did not choose it.")]
     if model.edited or "se" not in model.info.options:
         return [*notes, say("Marked: the subtree that was kept.")]
+    if not model.info.options["se"]:
+        return [*notes, say("Marked: the one with the least risk.")]
     se = f"{model.info.options['se']:g}"
     return [*notes, say("Marked: the smallest within {se} × the standard error of the least risk.", se=se)]

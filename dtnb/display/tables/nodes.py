@@ -46,16 +46,16 @@ def _outcomes(model: Model) -> dict[str, np.ndarray]:
 
 
 def _splits(model: Model) -> dict[str, object]:
-    """The method's figures, and where a missing answer goes: by the surrogates, or else to `missing_to`."""
-    arrays, figures = model.arrays, model.info.statistics
+    """The method's statistics, and where a missing answer goes: by the surrogates, or else to `missing_to`."""
+    arrays, names = model.arrays, model.info.statistics
     splits, inner = arrays.splits, ~arrays.is_leaf
-    values, known = np.full((len(arrays), len(figures)), np.nan), splits.statistics[inner, 0, : len(figures)]
+    values, known = np.full((len(arrays), len(names)), np.nan), splits.statistics[inner, 0, : len(names)]
     values[inner, : known.shape[1]] = known
     has_default = inner & (splits.default != SHARED)
     default = model.ids[np.where(has_default, arrays.first + splits.default, 0)]
     return {
-        **with_plain_values(figures, values),
-        "surrogates": [", ".join(filter(None, names)) for names in _names(model)[:, 1:].tolist()],
+        **with_plain_values(names, values),
+        "surrogates": [", ".join(filter(None, used)) for used in _names(model)[:, 1:].tolist()],
         "missing_to": pd.arrays.IntegerArray(default, ~has_default),
         "by_hand": splits.by_hand & inner,
     }

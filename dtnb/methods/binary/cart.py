@@ -4,10 +4,18 @@ import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+import numpy as np
+
+from dtnb.errors import check_choice
 from dtnb.methods.binary.method import Binary
 from dtnb.methods.description import Description, Options
 from dtnb.methods.pruning.cost_complexity import CostComplexity
+from dtnb.model import Moments, Stop
+from dtnb.model.disclosure import FEWEST
 from dtnb.text.words import Words
+
+STEADY = 30  # cases in a leaf of an adjusted tree, unless the sample is small or the classes are many
+IN_GINI = {"gini": 1, "twoing": 2, "ordered": 0.5}  # each criterion's improvement, for two classes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -17,6 +25,13 @@ class Cart(CostComplexity, Binary):
     name: ClassVar[str] = "cart"
     takes_scale_target: ClassVar[bool] = True
     grows_in_database: ClassVar[bool] = True
+
+    adjust: bool = False
+    """False, as in trees that were saved without it. `dtnb.cart` sets it for the default pruning."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("adjust", self.adjust, True, False)
 
     @classmethod
     def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
@@ -28,8 +43,31 @@ class Cart(CostComplexity, Binary):
             reference="Breiman, L., Friedman, J. H., Olshen, R. A., & Stone, C. J. (1984). "
             "Classification and Regression Trees. Wadsworth.",
         )
+        if options.get("adjust"):
+            growing = replace(
+                growing,
+                ranking=say("The ranks allow for the luck of a question with many answers, and of a small branch."),
+                advice={Stop.NOT_SIGNIFICANT: say("No split does better than chance. Use adjust=False to go on.")},
+            )
         return cls.with_pruning(growing, options, say)
 
     def default_min_child(self) -> float:
-        """Half a per cent of the cases, and at least three."""
-        return max(3, math.ceil(self.sample.sums.n / 200))
+        """Half a per cent of the cases, and at least five. An adjusted search wants up to 30."""
+        n = float(self.sample.sums.n)
+        steady = min(STEADY, n / 15 / self.contrasts**2) if self.adjust else 0
+        return math.ceil(max(FEWEST, n / 200, steady))
+
+    def chance(self, nodes: Moments) -> np.ndarray:
+        if not self.adjust:
+            return super().chance(nodes)
+        whole = self.sample.sums
+        if self.sample.target.is_scale:
+            per_case = nodes.variance
+        else:
+            nodes = self.priors_and_costs.weighted(nodes, whole)
+            contrasts = np.sqrt(np.maximum((nodes.counts > 0).sum(axis=1) - 1, 1))
+            gini = 1 - (nodes.shares**2).sum(axis=1)
+            per_case = (
+                contrasts / math.log(4) if self.criterion == "entropy" else IN_GINI[self.criterion] * gini / contrasts
+            )
+        return per_case * nodes.weight / (nodes.effective_n * whole.weight)

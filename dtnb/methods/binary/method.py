@@ -17,6 +17,7 @@ from dtnb.model import FitInfo, Moments, Splits, Stop, TreeArrays
 from dtnb.text.words import Words
 
 TIE = 1e-10  # improvements within this part of the node's impurity are equal
+DOUBTED_CASES = 8.0  # see `SplitSettings.doubted`; fewer with many classes, some of which are small
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,6 +56,11 @@ class Binary(Method):
         """The number of ranges at whose ends a scale may be cut; 0 for anywhere."""
         return 0
 
+    @property
+    def contrasts(self) -> int:
+        """The number of classes less one; 1 for a scale."""
+        return max(len(self.sample.target.levels) - 1, 1)
+
     @cached_property
     def _slots(self) -> Slots:
         return Slots.of(self.sample.predictors)
@@ -67,6 +73,10 @@ class Binary(Method):
         spread = np.fmax(nodes.variance, 0) if self.sample.target.is_scale else 1
         return nodes.weight * (spread * TIE / self.sample.sums.weight)
 
+    def chance(self, nodes: Moments) -> np.ndarray:
+        """See `SplitSettings.chance`."""
+        return np.empty(0)
+
     def search(self, frontier: Frontier, nodes: Moments) -> Candidates:
         settings = SplitSettings(
             criterion=CRITERIA.index(self.criterion),
@@ -76,6 +86,8 @@ class Binary(Method):
             ranges=self.cut_ranges,
             unit=float(self.sample.sums.weight),
             tolerance=self.tolerance(nodes),
+            chance=self.chance(nodes),
+            doubted=DOUBTED_CASES / self.contrasts**2,
         )
         found = Candidates.blank(self._slots, len(settings.tolerance), len(self.statistics))
         frontier.scan(lambda histograms: self.tried.append(search_block(histograms, settings, found)))
@@ -87,6 +99,7 @@ class Binary(Method):
         verdict = np.zeros(len(best), np.int8)
         verdict[improvement < self.min_improvement * (1 - TIE)] = Stop.MIN_IMPROVEMENT
         verdict[smaller_child < self.least_child - SLACK] = Stop.MIN_CHILD
+        verdict[found.score[np.arange(len(best)), best] <= 0] = Stop.NOT_SIGNIFICANT
         verdict[improvement == 0] = Stop.NO_SPLIT
         return best, verdict
 

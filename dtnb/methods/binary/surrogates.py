@@ -56,23 +56,23 @@ def _search(histograms: Histograms, known: np.ndarray, primary: np.ndarray, foun
 def _totals(sums: np.ndarray) -> tuple[float, float, float]:
     """The number of cases on either side, and the weight of each side."""
     cases = first = second = 0.0
-    for line in range(len(sums)):
-        cases += sums[line, 0, 0] + sums[line, 0, 1]
-        first, second = first + sums[line, -1, 0], second + sums[line, -1, 1]
+    for b in range(len(sums)):
+        cases += sums[b, 0, 0] + sums[b, 0, 1]
+        first, second = first + sums[b, -1, 0], second + sums[b, -1, 1]
     return cases, first, second
 
 
 @inlined
 def _imitate_by_cut(sums: np.ndarray, tie: float) -> tuple[float, int, int]:
-    """The most weight that a cut with two cases on each side can send the primary's way; its line; its low branch."""
+    """The most weight that a cut with two cases on each side can send the primary's way; its bin; its low branch."""
     cases, first, second = _totals(sums)
     best, last, below, passed, lead = 0.0, 0, 0, 0.0, 0.0
-    for line in range(len(sums) - 1):
-        passed += sums[line, 0, 0] + sums[line, 0, 1]
-        lead += sums[line, -1, 0] - sums[line, -1, 1]
+    for b in range(len(sums) - 1):
+        passed += sums[b, 0, 0] + sums[b, 0, 1]
+        lead += sums[b, -1, 0] - sums[b, -1, 1]
         agreeing = max(second + lead, first - lead)
         if passed >= 2 and cases - passed >= 2 and agreeing > best + tie:
-            best, last, below = agreeing, line, int(first - lead > second + lead)
+            best, last, below = agreeing, b, int(first - lead > second + lead)
     return best, last, below
 
 
@@ -81,9 +81,9 @@ def _imitate_by_levels(values: np.ndarray, sums: np.ndarray, tie: float, branche
     """Send each level the way that most of its weight went, or on a draw the way that most of all went."""
     _, first, second = _totals(sums)
     agreeing = 0.0
-    for line in range(len(sums)):
-        zero, one = sums[line, -1, 0], sums[line, -1, 1]
+    for b in range(len(sums)):
+        zero, one = sums[b, -1, 0], sums[b, -1, 1]
         if zero + one > 0:
-            branches[int(values[line])] = second > first - tie if abs(one - zero) <= tie else one > zero
+            branches[int(values[b])] = second > first - tie if abs(one - zero) <= tie else one > zero
             agreeing += max(zero, one)
     return agreeing

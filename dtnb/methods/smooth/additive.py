@@ -10,9 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from dtnb.methods.smooth.bins import Bins
-from dtnb.methods.smooth.training import Stage, Training
+from dtnb.methods.smooth.training import MOST_ROUNDS, Stage, Training
 
-MOST_ROUNDS = 100
 STEP = 0.5  # of the way to the best point along each direction
 ROUGHNESS = 0.3  # the part of an ordered predictor's prior that is not a straight line
 FLOOR, FOCUS = 0.1, 0.7  # a prior's size is (FLOOR + its predictor's strength over the mean strength) ** FOCUS

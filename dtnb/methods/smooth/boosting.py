@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from dtnb.methods.smooth.bins import Bins
-from dtnb.methods.smooth.training import Stage, Training
+from dtnb.methods.smooth.training import MOST_ROUNDS, Stage, Training
 
-MOST_ROUNDS = 100
 DEPTH = 3
 RATE = 0.25
 DAMPING = 5  # cases with no residual that each node is given, to pull small nodes towards no change

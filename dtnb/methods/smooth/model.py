@@ -11,7 +11,7 @@ from dtnb.engine.interface import Sample
 from dtnb.methods.smooth.additive import additive_stages
 from dtnb.methods.smooth.bins import Bins, count_bins
 from dtnb.methods.smooth.boosting import boosted_stages
-from dtnb.methods.smooth.training import Stage, Training
+from dtnb.methods.smooth.training import MOST_ROUNDS, Stage, Training
 from dtnb.progress import progress
 
 if TYPE_CHECKING:
@@ -44,12 +44,12 @@ class SmoothModel:
     @cached_property
     def additive(self) -> Stage:
         """The additive model of each fold."""
-        return self.training.best(progress(additive_stages(self.training), "Fitting effects"))
+        return self.training.best(progress(additive_stages(self.training), "Fitting effects", MOST_ROUNDS))
 
     @cached_property
     def boosted(self) -> Stage:
         """The boosted trees of each fold."""
-        return self.training.best(progress(boosted_stages(self.training), "Boosting"))
+        return self.training.best(progress(boosted_stages(self.training), "Fitting interactions", MOST_ROUNDS))
 
     @cached_property
     def mixed(self) -> np.ndarray:

@@ -1,22 +1,21 @@
 """The recommended tree: a few binary splits that follow a smooth model's predictions, and not the noisy answers."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, cast
+from typing import ClassVar, cast
 
 import numpy as np
 
 from dtnb.engine.candidates import Candidates
 from dtnb.engine.grower import UNLIMITED
-from dtnb.engine.histograms import Histograms
 from dtnb.engine.interface import Frontier, Sample
 from dtnb.errors import check_number
 from dtnb.methods.binary.cart import Cart
 from dtnb.methods.description import Description, Options
 from dtnb.methods.method import Method
 from dtnb.methods.pruning.best_subtrees import best_subtrees
+from dtnb.methods.smooth.guided import Guided
 from dtnb.methods.smooth.model import SmoothModel, smooth_model
 from dtnb.model import FitInfo, Moments, Splits, Stop, TreeArrays
 from dtnb.text.words import Words
@@ -27,41 +26,8 @@ DEPTH = 4  # likewise
 RAW = 0.02  # the part of the guide that is the answer itself. It settles what the smooth model leaves level.
 LEAST_CHI_SQUARE = 1.0  # that a split must add in the guide
 LEAST_SHARE = 0.005  # likewise, of the guide's variance
+LEAST_GAP = 0.15  # standard deviations between the figures expected in its two branches; less if the guide has less
 PRIOR_CASES = 400  # in a node of this many cases, the smooth model and the observed figure count equally
-
-
-@dataclass(frozen=True, eq=False)
-class Guided:
-    """A `Frontier` of the real cases, beside the same nodes of the guide, on which splits are searched for."""
-
-    cases: Frontier
-    guide: Frontier
-
-    @property
-    def sums(self) -> Moments:
-        """The totals of the real cases."""
-        return self.cases.sums
-
-    def only(self, wanted: np.ndarray) -> "Guided":
-        """See `Frontier.only`."""
-        return Guided(self.cases.only(wanted), self.guide.only(wanted))
-
-    def alone(self, node: int) -> "Guided":
-        """See `Frontier.alone`."""
-        return Guided(self.cases.alone(node), self.guide.alone(node))
-
-    def scan(self, read: Callable[[Histograms], object], *shape: Any, **named: Any) -> None:
-        """Scan the real cases."""
-        self.cases.scan(read, *shape, **named)
-
-    def descend(self, splits: Splits, shares: np.ndarray | None = None) -> "Guided":
-        """The real cases settle what the splits left open, and the guide follows."""
-        cases = self.cases.descend(splits, shares)
-        return Guided(cases, self.guide.descend(splits, np.zeros(splits.arity.sum()) if shares is None else shares))
-
-    def sides(self, splits: Splits) -> Frontier:
-        """The sides of the real cases."""
-        return self.cases.sides(splits)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -100,6 +66,7 @@ class Segment(Method):
                 "an additive model and boosted trees were mixed by cross-validation, and each group is split in two "
                 "by the question that best follows their predictions"
             ),
+            ranking=say("Improvement is measured on a smooth model's predictions, and not on the answers themselves."),
             pruning=size,
             citation="Breiman & Shang, 1996",
             reference="Breiman, L., & Shang, N. (1996). Born again trees. Technical report, Department of Statistics, "
@@ -123,10 +90,25 @@ class Segment(Method):
         return smooth_model(self.sample, int(self.seed))
 
     @cached_property
-    def _guide(self) -> Sample:
+    def _predicted(self) -> np.ndarray:
         drawn, predictions = self.smooth.sample, self.smooth.predictions
         answers = drawn.y if drawn.target.is_scale else drawn.y[:, None] == np.arange(predictions.shape[1])
-        return drawn.relabelled(predictions + RAW * (answers - predictions))
+        return predictions + RAW * (answers - predictions)
+
+    @cached_property
+    def _guide(self) -> Sample:
+        return self.smooth.sample.relabelled(self._aim(self._predicted))
+
+    def _aim(self, forecasts: np.ndarray) -> np.ndarray:
+        """What segments are to differ in. For two classes, and for an ordinal's steps, that is one number."""
+        target = self.sample.target
+        if len(target.levels) == 2:
+            return forecasts[:, 1]
+        if target.measure != "ordinal" or len(target.steps) < 2:
+            return forecasts
+        steps = np.arange(len(target.steps))
+        mean = np.average(steps, weights=self.sample.sums.shares[steps])  # an answer off the scale counts as this
+        return forecasts[:, steps] @ (steps - mean)
 
     @cached_property
     def _cases_per_drawn(self) -> float:
@@ -147,10 +129,14 @@ class Segment(Method):
         return found
 
     def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:
-        return self._cart.choose(found, nodes)
+        return self._cart.choose(found, self._like_guide(nodes))
 
     def tolerance(self, nodes: Moments) -> np.ndarray:
-        return self._cart.tolerance(nodes)
+        return self._cart.tolerance(self._like_guide(nodes))
+
+    def _like_guide(self, nodes: Moments) -> Moments:
+        """The guide's root once for each node, since ties are judged on the guide's scale."""
+        return self._guide.root.sums[np.zeros(len(nodes.n), int)]
 
     def assess(self, children: Moments) -> tuple[float, ...]:
         return self._cart.assess(children)
@@ -163,27 +149,39 @@ class Segment(Method):
 
     def full_tree(self, levels: int = UNLIMITED) -> TreeArrays:
         if levels and not (self.leaves or self.smooth.has_findings):
-            root = super().full_tree(0)
-            return replace(
-                root, stop=np.where(root.stop == Stop.NOT_GROWN, Stop.NOT_SIGNIFICANT, root.stop).astype(np.int8)
-            )
+            return _ungrown_as(super().full_tree(0), Stop.NOT_SIGNIFICANT)
         depth = max(int(self.leaves) - 1, 1) if self.leaves else self.max_depth or DEPTH
         return super().full_tree(min(levels, depth))
 
     def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, None]:
-        subtrees = best_subtrees(full, full.splits.statistics[:, 0, 0], int(self.leaves or MOST_LEAVES))
+        gaps, gains = self._gaps_and_gains(full)
         if self.leaves:
-            chosen = subtrees[-1]
+            chosen = best_subtrees(full, gains, int(self.leaves))[-1]
         else:
-            chosen = max(subtrees[1:], key=lambda subtree: subtree.gain - self._price * len(subtree.splits))
+            explained, cases = _impurity(self._guide.sums), float(self._guide.sums.effective_n)
+            is_wide = gaps > min(LEAST_GAP**2 * self._spread, explained / 2)
+            price = max(LEAST_CHI_SQUARE * self._spread / cases, LEAST_SHARE * explained)
+            subtrees = best_subtrees(full, gains * is_wide, MOST_LEAVES)[1:]
+            chosen = max(subtrees, key=lambda subtree: subtree.gain - price * len(subtree.splits))
         kept = full.cut(np.setdiff1d(np.arange(len(full)), chosen.splits), Stop.PRUNED)
-        return replace(kept, stop=np.where(kept.stop == Stop.NOT_GROWN, Stop.PRUNED, kept.stop).astype(np.int8)), None
+        return _ungrown_as(kept, Stop.PRUNED), None
+
+    def _gaps_and_gains(self, full: TreeArrays) -> np.ndarray:
+        """For each split, the squared gap between what is expected in its branches, and the variance in that."""
+        aims, split = self._aim(self.expected(full)).reshape(len(full), -1), ~full.is_leaf
+        left, gaps = full.first[split], np.zeros((2, len(full)))
+        gaps[:, split] = ((aims[left] - aims[left + 1]) ** 2).sum(axis=1)
+        gaps[1, split] *= full.sums.weight[left] * full.shares[left + 1] / full.sums.weight[0]
+        return gaps
 
     @cached_property
-    def _price(self) -> float:
-        """The improvement that a split must make."""
-        sums = self.smooth.sample.sums
-        return _impurity(sums) * max(LEAST_CHI_SQUARE / float(sums.effective_n), LEAST_SHARE * self.smooth.explainable)
+    def _spread(self) -> float:
+        """The variance of the aim among the real cases."""
+        sums = self.sample.sums
+        if sums.centre is not None:
+            return float(sums.variance)
+        aims = self._aim(np.eye(len(sums.shares))).reshape(len(sums.shares), -1)
+        return float(sums.shares @ ((aims - sums.shares @ aims) ** 2).sum(axis=1))
 
     # What the tree tells.
 
@@ -193,7 +191,7 @@ class Segment(Method):
 
     def expected(self, arrays: TreeArrays) -> np.ndarray:
         """The smooth model's mean in each node, moved towards the observed figure by the cases behind that."""
-        sums, guide = arrays.sums, self._guide.by_node(arrays)
+        sums, guide = arrays.sums, self.smooth.sample.relabelled(self._predicted).by_node(arrays)
         observed, smooth = (s.mean[:, None] if s.centre is not None else s.shares for s in (sums, guide))
         credit = np.nan_to_num(sums.effective_n / (sums.effective_n + PRIOR_CASES))[:, None] * self.smooth.has_findings
         observed = np.nan_to_num(observed)
@@ -208,6 +206,10 @@ class Segment(Method):
             return expected[:, 0]
         expected = np.maximum(expected, 0)
         return expected / expected.sum(axis=1, keepdims=True)
+
+
+def _ungrown_as(arrays: TreeArrays, why: Stop) -> TreeArrays:
+    return replace(arrays, stop=np.where(arrays.stop == Stop.NOT_GROWN, why, arrays.stop).astype(arrays.stop.dtype))
 
 
 def _impurity(sums: Moments) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 
 from dtnb.methods.smooth.bins import Bins
 
+MOST_ROUNDS = 100
 PATIENCE = 5  # rounds without a better prediction of the held-out cases, after which learning ends
 LEAST_PROGRESS = 1e-5  # of the error, for a prediction to count as better
 

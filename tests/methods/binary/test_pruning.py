@@ -7,7 +7,7 @@ import pytest
 import dtnb
 from tests.methods.binary import naive
 from tests.references import CLASSIFICATION_SETS, cross_validate
-from tests.surveys import random_frame
+from tests.surveys import members_and_towns, random_frame, rare_target
 
 LOSSES = [("binary", "cost"), ("classes", "cost"), ("classes", "brier"), ("scale", None)]
 
@@ -46,7 +46,7 @@ def test_each_step_is_the_best_subtree_for_exactly_its_range_of_alpha(seed, targ
 @pytest.mark.parametrize(("target", "loss"), LOSSES)
 def test_cross_validation_equals_refitting_each_fold(target, loss):
     frame, folds = random_frame(7, rows=90, target=target), np.arange(90) % 3
-    options = {"loss": loss, "min_child": 5}
+    options = {"loss": loss, "min_child": 5, "adjust": True}
     steps = dtnb.cart(frame, "y", folds=folds, **options).model.pruning
     evaluations = [dtnb.cart(frame[folds != fold], "y", prune="training", **options) for fold in range(3)]
     for step, alpha in enumerate([np.inf, *np.sqrt(steps.alpha[1:] * steps.alpha[:-1])]):
@@ -91,3 +91,36 @@ def test_pure_noise_leaves_a_bare_root():
 def test_default_accuracy_and_size_on_the_saved_folds(shared):
     accuracy, leaves = np.mean([cross_validate(shared, name, dtnb.cart) for name in CLASSIFICATION_SETS], axis=0)
     assert accuracy >= 0.81 and leaves <= 11
+
+
+@pytest.mark.parametrize("options", [{}, {"criterion": "entropy"}, {"priors": "equal"}, {"weight": "w"}])
+def test_a_column_of_noise_with_many_answers_does_not_cost_a_real_split(options):
+    def first_split(seed, **more):
+        frame = members_and_towns(seed).assign(w=np.random.default_rng(seed).uniform(0.7, 1.3, 200))
+        return dtnb.cart(frame, "y", ["town", "member"], **options, **more).nodes.variable[0]
+
+    assert [first_split(seed) for seed in range(6)] == ["member"] * 6
+    assert "member" not in [first_split(seed, adjust=False) for seed in range(2)]
+
+
+def test_towns_that_do_differ_are_still_found():
+    random = np.random.default_rng(0)
+    town = random.integers(50, size=1500)
+    frame = pd.DataFrame({"town": pd.Categorical(town), "y": random.random(1500) < np.where(town % 2, 0.7, 0.3)})
+    assert dtnb.cart(frame.assign(coin=random.random(1500) < 0.5), "y", ["coin", "town"]).nodes.variable[0] == "town"
+
+
+def test_the_one_high_segment_of_a_rare_target_is_mostly_found():
+    trees = [dtnb.cart(rare_target(seed), "y") for seed in range(10)]
+    assert sum({"age", "owner"} <= set(tree.nodes.variable) for tree in trees) >= 7
+
+
+@pytest.mark.parametrize("options", [{"prune": None}, {"prune": "training"}, {"loss": "cost"}, {"grow": False}])
+def test_only_the_default_pruning_adjusts_the_search(options):
+    tree = dtnb.cart(members_and_towns(1), "y", ["member", "town"], **options)
+    assert tree.candidates().frame.variable.tolist() == ["town", "member"]
+
+
+@pytest.mark.parametrize("prune", ["cv", "training", None])
+def test_no_default_leaf_has_fewer_than_five_cases(prune):
+    assert dtnb.cart(random_frame(0, rows=60, target="scale"), "y", prune=prune).nodes.n.min() >= 5
