@@ -16,6 +16,7 @@ from dtnb.explorer.session import Session
 from dtnb.explorer.source import Caller, literal
 from dtnb.explorer.workbench import Workbench
 from dtnb.model import NodeName, Wave
+from dtnb.model.wave import Unseen
 from dtnb.survey import Survey, read
 from dtnb.text.words import Words
 from dtnb.tree import Tree
@@ -26,7 +27,13 @@ if TYPE_CHECKING:
 
 @spellchecked
 def explore(
-    start: Any, *, test: Any = None, focus: object = None, lang: str = "en", unseen: str = "refuse", weight: Any = None
+    start: Any,
+    *,
+    test: Any = None,
+    focus: object = None,
+    lang: str = "en",
+    unseen: Unseen = "refuse",
+    weight: Any = None,
 ) -> "Builder":
     """Grow, inspect and edit a tree by clicking, in JupyterLab. The builder shows itself as a cell's last line.
 
@@ -99,7 +106,7 @@ class Builder:
     ) -> None:
         """Split a node, as `Tree.split` does. By default, new cuts or groups for its predictor `keep` what is below."""
         with self._working() as bench:
-            bench.split(self._path(node), variable, *plain([at, groups, missing]), keep=keep)
+            bench.split(self._path(node), variable, plain(at), plain(groups), plain(missing), keep)
 
     @spellchecked
     def grow(self, node: NodeName = 0, *, levels: int | None = None) -> None:

@@ -11,11 +11,12 @@ from dtnb.engine.histograms import Histograms
 from dtnb.methods.fit import Fit
 from dtnb.model import Moments, Node
 from dtnb.model.cells import MISSING
+from dtnb.model.disclosure import FEWEST
+from dtnb.model.moments import WEIGHT_POWERS
 from dtnb.survey import Variable
 
 STOPS = 100  # places that a dragged cut can land on
 BANDS = 12  # bars in the chart of a scale
-FEWEST = 5  # cases in a band, so that no bar shows one respondent's value
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ def crosstabs(fit: Fit, node: Node, names: Collection[str]) -> dict[str, Crossta
                     variable, histograms.value[bins], Moments(histograms.sums[bins], centre)
                 )
 
-    reach(fit.method.sample.root, fit.model.arrays, node.position).scan(read, planes=3, powers=3)
+    reach(fit.method.sample.root, fit.model.arrays, node.position).scan(read, WEIGHT_POWERS, powers=3)
     return found
 
 
@@ -95,7 +96,9 @@ def _crosstab(variable: Variable, values: np.ndarray, sums: Moments) -> Crosstab
         edges = _edges(tops, sums.n[: len(tops)])
         lasts, first = np.unique(np.searchsorted(tops, edges, side="right") - 1, return_index=True)
         tops, edges, moments = tops[[*lasts, -1]], edges[first], _joined(moments, lasts, len(tops))
-    powers = np.broadcast_to(moments, (len(moments), 3, moments.shape[2]))  # without weights there is only one
+    powers = np.broadcast_to(
+        moments, (len(moments), WEIGHT_POWERS, moments.shape[2])
+    )  # without weights there is only one
     return Crosstab(variable, tops.copy(), edges, Moments(powers.copy(), sums.centre))
 
 

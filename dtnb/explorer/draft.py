@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Self
 
+from dtnb.editing.history import Option
 from dtnb.explorer.crosstabs import Crosstab
 from dtnb.explorer.messages import Refusal
 from dtnb.model import Split
@@ -52,7 +53,7 @@ class Draft:
         return range(max(self.numbers, default=0) + (2 if has_room else 1))
 
     @property
-    def options(self) -> dict[str, Any]:
+    def options(self) -> dict[Option, Any]:
         """What `Tree.split` takes to make this split, in its shortest form."""
         variable, numbers = self.crosstab.variable, self.numbers
         missing = None if self.missing is None else numbers.index(self.missing)

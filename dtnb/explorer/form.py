@@ -1,10 +1,13 @@
 """Starting from nothing: the choices that grow a first tree, and the Python that repeats them."""
 
 import functools
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, get_args
 
 import dtnb
+from dtnb.engine import intake
+from dtnb.errors import Error
 from dtnb.explorer.choices import Choices, Limit, Role
 from dtnb.explorer.messages import Refusal, refused_as
 from dtnb.explorer.script import Start
@@ -91,7 +94,15 @@ class Form:
         return [name for name in self.survey.names if ticks.get(name) and name not in taken]
 
     def _default_predictors(self, target: str) -> list[str]:
-        return self.survey.predictors(target or None)
+        if target:
+            with suppress(Error):  # Start will say what is wrong with this target
+                return [variable.name for variable in intake.prepared(self.survey, target, None).predictors]
+        return self.survey.predictors()
+
+    @property
+    def tied_to_target(self) -> set[str]:
+        """The variables that are no predictors by default only because they follow from the target."""
+        return set(self.survey.predictors(self.choices.target)) - set(self._defaults(self.choices.target))
 
     def grown(self) -> Start:
         """The tree that the choices give, with the cases held out and the statements that make both."""
@@ -105,7 +116,7 @@ class Form:
                 data, test = data.holdout(choices.holdout)
                 lines.append(f"train, test = {source}.holdout({choices.holdout})")
                 source = "train"
-            named, excluded = self._predictor_arguments(data.weighted(**options))
+            named, excluded = self._predictor_arguments()
             options |= excluded | {limit: choices.limits[limit] for limit in self.limits if limit in choices.limits}
             if not choices.grow:
                 options["grow"] = False
@@ -130,10 +141,12 @@ class Form:
         own, unsettled = self._own_roles, () if self.survey.is_weight_settled else ("weight", "frequency")
         return {role: name or False for role, name in self.roles.items() if name != own[role] or role in unsettled}
 
-    def _predictor_arguments(self, data: Survey) -> tuple[list[list[str]], dict[str, Any]]:
+    def _predictor_arguments(self) -> tuple[list[list[str]], dict[str, Any]]:
         """The shorter way to name the ticked predictors: as a list, or by those that are left out."""
-        ticked, defaults = self.predictors, data.predictors(self.choices.target)
-        left_out = [name for name in defaults if name not in ticked]
+        ticked, defaults = self.predictors, self._defaults(self.choices.target)
+        used = {*ticked, *self.taken}
+        freed = [name for name in self._own_roles.values() if name]  # a weight that is turned off would be one
+        left_out = [name for name in (*defaults, *freed) if name not in used]
         if not set(ticked) <= set(defaults) or len(ticked) <= len(left_out) or "*" in "".join(left_out):
             return [ticked], {}
         return [], {"exclude": left_out} if left_out else {}

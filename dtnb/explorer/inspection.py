@@ -1,7 +1,6 @@
 """What the panel knows about the selected node: its candidates, and the split that is being tried."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class Attempt:
     def __init__(self, at: Inspection, variable: str, revised: Draft | None = None) -> None:
         self.variable, self.is_revised = variable, revised is not None
         self.is_in_use = variable == at.in_use and not revised
-        self.options: dict[Any, Any] = revised.options if revised else {}
+        self.options = revised.options if revised else {}
         self.outcome: Node | None = None
         """The node as it would be; None if the split is refused."""
         self.refusal = ""

@@ -154,7 +154,7 @@ def test_among_320_grid_items_each_can_be_told_apart_and_found_by_its_words(note
     def found(part):
         return notebook.find(f".{part} [data-words]:not([hidden])").evaluate_all("all => all.map(r => r.dataset.name)")
 
-    notebook.run(GRID + "builder = dtnb.explore(survey)\nbuilder")
+    notebook.run(GRID + "survey.save('grid.sav')\nbuilder = dtnb.explore('grid.sav')\nbuilder")
     rows = notebook.find(".predictors .question").all_text_contents()
     assert rows[21].startswith("q21") and re.search("price in York", rows[21][:40], re.I)
     notebook.fill(".targets [type=search]", "SPEND")
@@ -197,6 +197,8 @@ def test_in_a_small_window_with_long_questions_all_can_be_used(notebook):
 
     notebook.click("[role=tab][value=gains]")
     assert max(row["height"] for row in boxes(notebook, "tbody tr")) < panel["height"] / 2.5
+    headings, cells = boxes(notebook, "thead tr:last-child th"), boxes(notebook, "tbody tr:first-child td")
+    assert [box["x"] for box in headings] == [box["x"] for box in cells]
     notebook.page.set_viewport_size({"width": 1366, "height": 768})
 
 

@@ -89,3 +89,20 @@ def test_the_default_is_segment_with_leaves_exclusions_and_a_design(cable):
     call = 'dtnb.segment(survey.weighted(strata="area", cluster="school"), "NEWSCHAN", exclude=["ORGS"], leaves=3)'
     assert "".join(call.split())[:-1] in "".join(builder.code.split())
     assert builder.tree.n_leaves == 3 and replayed(builder, survey=survey) == builder.tree
+
+
+def test_what_the_target_was_made_from_is_unticked_and_stays_out_of_a_list_of_predictors(cable):
+    builder = dtnb.explore(cable.recode("AGE", {"Young": [(0, 40)]}, others="Old", into="band"))
+    press(builder, "target", "band")
+    assert "Age follows from the target" in " ".join(Page(builder).text.split())
+    press(builder, "tick-none", found=["EDUCATE", "GENDER", "TVDAY", "ORGS", "CHILDS"])
+    press(builder, "start")
+    assert 'dtnb.segment(survey, "band", ["INC", "NEWSCHAN"])' in builder.code
+
+
+def test_a_weight_that_is_turned_off_is_no_predictor_unless_it_is_ticked():
+    frame = random_frame(0).assign(k=np.random.default_rng(0).uniform(0.2, 3, 300))
+    builder = dtnb.explore(dtnb.Survey(frame, weight="k"))
+    for click in [("target", "y"), ("role", "", "weight"), ("start",)]:
+        press(builder, *click)
+    assert [variable.name for variable in builder.tree.model.predictors] == builder.session.form.predictors

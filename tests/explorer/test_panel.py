@@ -300,6 +300,6 @@ def test_under_zh_no_page_has_english_and_in_english_none_asks_for_python():
         clicks += [("select", 1), *(("tab", tab) for tab in ("gains", "profile", "accuracy", "rules", "pruning"))]
         for click in clicks:
             press(builder, *click)
-            shown += re.sub("(?s)<(style|select).*?</\\1>|<[^>]+>", " ", Page(builder).html)
+            shown += re.sub(r"(?s)<(style|select).*?</\1>|<[^>]+>|&\w+;", " ", Page(builder).html)
         assert re.findall(r".{,50}(?:\w=|\w\(\)|tree\.\w).{,20}", shown) == []
-    assert set(re.findall("[A-Za-z]{3,}", shown)) - own <= {"CART"}
+    assert set(re.findall("[A-Za-z]{3,}", shown)) - own <= {"CART", "Brier"}

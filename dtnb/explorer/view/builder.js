@@ -27,6 +27,17 @@ function search(root) {
   }
 }
 
+// A table's cell cannot be held to a height, but a box in it can: a long rule then scrolls in its own row.
+function parsed(page) {
+  const { content } = Object.assign(document.createElement("template"), { innerHTML: page });
+  for (const cell of content.querySelectorAll("td.long")) {
+    const box = document.createElement("div");
+    box.append(...cell.childNodes);
+    cell.append(box);
+  }
+  return content;
+}
+
 function messageOf(control) {
   const { do: action, key = "" } = control.dataset;
   const message = { do: action, key, value: control.type === "checkbox" ? control.checked : control.value };
@@ -61,7 +72,7 @@ function render({ model, el }) {
     root.ariaBusy = "false";
     if (fault) return void ((find(".refusal") ?? root).textContent = fault);
     const hadFocus = root.contains(document.activeElement);
-    patchChildren(root, Object.assign(document.createElement("template"), { innerHTML: page }).content);
+    patchChildren(root, parsed(page));
     if (hadFocus && !root.contains(document.activeElement)) root.focus({ preventScroll: true });
     root.className = "dtnb-builder tex2jax_ignore mathjax_ignore";
     resize();

@@ -21,12 +21,10 @@ from dtnb.explorer.view.panel import Panel, in_brief
 from dtnb.explorer.workbench import Workbench
 from dtnb.methods import registry
 from dtnb.model.conditions import number_text
-from dtnb.text.formats import fitting, text_width
 from dtnb.text.templates import environment
 from dtnb.tree import Tree
 
 TABLE_ROWS = 200
-ENDING = 22  # letters
 OVERVIEW, UNFOLDED = 8, 500  # the rows that a large tree is folded to, at first and on request
 
 
@@ -41,13 +39,14 @@ def page(session: Session) -> str:
     _check_test(session)
     bench = session.bench
     sizes = bench.script.sizes
-    facts: dict[str, Any] = {"bench": bench, "model": bench.tree.model, "picture": _picture(bench)}
+    facts: dict[str, Any] = {"bench": bench, "model": bench.tree.model}
     facts |= {"sizes": sizes, "step": min(bisect_left(sizes, bench.tree.n_leaves), len(sizes) - 1)}
     if bench.tab == "node":
         facts["panel"] = Panel(bench)
     elif bench.tab != "code":
         facts["table"], facts["obstacle"] = _table(bench)
-    return _rendered("page.html", session, notices=_notices(session), **facts)
+    picture = _picture(bench, facts.get("table"))
+    return _rendered("page.html", session, picture=picture, notices=_notices(session), **facts)
 
 
 def still(session: Session) -> dict[str, str]:
@@ -61,23 +60,8 @@ def still(session: Session) -> dict[str, str]:
     return {"text/html": _rendered("still.html", session, image=image, code=code), "text/plain": repr(session)}
 
 
-def ends(title: str) -> tuple[str, str]:
-    """The start of a title, which the browser may clip, and its end, which it keeps.
-
-    >>> ends("Which of these films have you seen? - Return of the Jedi"), ends("Age")
-    (('Which of these films have you seen?', ' - Return of the Jedi'), ('Age', ''))
-    """
-    if text_width(title) <= 2 * ENDING:
-        return title, ""
-    start = len(title) - len(fitting(title[::-1], ENDING))
-    start = max(start, title.find(" ", start, start + ENDING // 2))
-    return title[:start], title[start:]
-
-
 def _rendered(template: str, session: Session, **facts: Any) -> str:
-    helpers = {
-        use.__name__: use for use in (captions, curve, ends, has_several_answers, labels, line, number_text, ticks)
-    }
+    helpers = {use.__name__: use for use in (captions, curve, has_several_answers, labels, line, number_text, ticks)}
     known = {"phrases": phrases, "NOTCHES": NOTCHES, "TABLE_ROWS": TABLE_ROWS, "session": session, "say": session.say}
     return environment("dtnb.explorer.view").get_template(template).render(**helpers, **known, **facts)
 
@@ -102,7 +86,9 @@ def _notices(session: Session) -> list[str]:
     ]
 
 
-def _picture(bench: Workbench) -> Picture:
+def _picture(bench: Workbench, table: Table | Profile | None) -> Picture:
+    """Beside a profile, the leaves carry the letters of its columns."""
+    segments = table.segments if isinstance(table, Profile) else []
     tree, tested = bench.tree, bench.tested()
     return draw(
         tree.model,
@@ -113,6 +99,7 @@ def _picture(bench: Workbench) -> Picture:
         heading=False,
         withhold=0,
         lang=bench.say.lang,
+        tags={leaf: segment.tag for segment in segments for leaf in segment.leaves} or None,
         selected=bench.node.id,
         opened=[node.id for path in bench.visited if (node := nearest(tree, path)).path == path],
     )

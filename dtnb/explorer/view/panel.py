@@ -24,7 +24,7 @@ from dtnb.text.formats import shortened
 
 ACCENT = "var(--dtnb-accent)"
 MOST_ANSWERS = 6
-MOST_LETTERS = 44  # of a question in a rule
+MOST_LETTERS = 56  # of a question in a rule
 MOST_COLUMNS = 40  # in a candidate's thumbnail
 
 

@@ -44,7 +44,7 @@ class Widget(anywidget.AnyWidget):
 
     def refresh(self, ticket: float | None = None, is_new_view: bool = False) -> None:
         """Send the page to every view. The one that is waiting for it knows it by its `ticket`."""
-        message = {"page": page(self._session), "ticket": ticket}
+        message: dict[str, Any] = {"page": page(self._session), "ticket": ticket}
         if self._update_still() or is_new_view:
             message["kept"] = {"id": self.model_id, "still": self._still, "memos": self._memos}
         self.send(message)
