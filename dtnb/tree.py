@@ -36,7 +36,7 @@ class Tree:
     """A decision tree. It is immutable: each edit gives a new one.
 
     Wherever a node is asked for, its id, its name or its path of conditions will do. A `focus` is an answer of
-    the target, or a list of answers that count as one.
+    the target, or a list of answers that count as one. `lang` is "en" or "zh"; by default, that of the target.
 
     Tables are on the training data unless other `data` is given. Data with many answers that the tree never saw
     is refused, unless `unseen="missing"`; `weight` names its weight, if that is not the tree's. With `cv=True`,
@@ -222,7 +222,7 @@ class Tree:
         heading: bool = True,
         unseen: Unseen = "refuse",
         weight: Any = None,
-        lang: str = "en",
+        lang: str | None = None,
         withhold: float | None = None,
         selected: NodeName | None = None,
         opened: Collection[NodeName] = (),
@@ -238,7 +238,6 @@ class Tree:
         max_leaves: fold the smaller branches of a tree with more leaves than this; None folds nothing.
         data: test data, whose figures go beside those of the training data.
         title, heading: a title of your own; False for no title, facts or notices.
-        lang: "en" or "zh".
         withhold: hide the figures of segments with fewer respondents than this. By default a notebook shows all,
             and a file hides those under five; 0 shows all there too.
         selected, opened: a node whose path lights up; nodes to unfold whatever the limits.
@@ -330,7 +329,7 @@ class Tree:
         priors: bool = False,
         unseen: Unseen = "refuse",
         weight: Any = None,
-        lang: str = "en",
+        lang: str | None = None,
     ) -> "Table":
         """The segments from the best down, with what each holds of the `focus` class or of a scale's total.
 
@@ -349,7 +348,11 @@ class Tree:
 
         aim = Aim.of(self.model, focus, revenue, expense)
         return gains_table(
-            Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), aim, by, priors, Words(lang)
+            Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed),
+            aim,
+            by,
+            priors,
+            self.model.words(lang),
         )
 
     @spellchecked
@@ -362,7 +365,7 @@ class Tree:
         seed: int = 0,
         unseen: Unseen = "refuse",
         weight: Any = None,
-        lang: str = "en",
+        lang: str | None = None,
     ) -> "Confusion":
         """Actual against predicted classes, with each class's rates. It has `.matrix` and `.accuracy`.
 
@@ -371,7 +374,9 @@ class Tree:
         """
         from dtnb.display.tables.accuracy import confusion_table
 
-        return confusion_table(Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), Words(lang))
+        return confusion_table(
+            Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), self.model.words(lang)
+        )
 
     @spellchecked
     def risk(
@@ -383,7 +388,7 @@ class Tree:
         seed: int = 0,
         unseen: Unseen = "refuse",
         weight: Any = None,
-        lang: str = "en",
+        lang: str | None = None,
     ) -> "Risk":
         """The error rate, adjusted for priors and costs, or the mean squared error. It has `.estimate` and `.se`.
 
@@ -392,7 +397,9 @@ class Tree:
         """
         from dtnb.display.tables.accuracy import risk_table
 
-        return risk_table(Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), Words(lang))
+        return risk_table(
+            Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), self.model.words(lang)
+        )
 
     @spellchecked
     def roc(
@@ -405,7 +412,7 @@ class Tree:
         seed: int = 0,
         unseen: Unseen = "refuse",
         weight: Any = None,
-        lang: str = "en",
+        lang: str | None = None,
     ) -> "Roc":
         """The ROC curve of the `focus` class against the rest. It has `.auc`, `.se` and `.plot()`.
 
@@ -414,7 +421,9 @@ class Tree:
         """
         from dtnb.display.tables.accuracy import roc_table
 
-        return roc_table(Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), focus, Words(lang))
+        return roc_table(
+            Evaluation(self.fit, Wave.optional(data, unseen, weight), cv, folds, seed), focus, self.model.words(lang)
+        )
 
     @spellchecked
     def rules(
@@ -425,7 +434,7 @@ class Tree:
         simplify: bool = False,
         unseen: Unseen = "refuse",
         weight: Any = None,
-        lang: str = "en",
+        lang: str | None = None,
     ) -> "Table":
         """An IF-THEN rule for each leaf that has cases, or for those that predict the `focus` class.
 
@@ -440,8 +449,10 @@ class Tree:
         if simplify:
             from dtnb.display.tables.rule_set import rule_set_table
 
-            return rule_set_table(Evaluation(self.fit, Wave.optional(data, unseen, weight)), focus, Words(lang))
-        return rules_table(Evaluation(self.fit, Wave.optional(data, unseen, weight)), focus, Words(lang))
+            return rule_set_table(
+                Evaluation(self.fit, Wave.optional(data, unseen, weight)), focus, self.model.words(lang)
+            )
+        return rules_table(Evaluation(self.fit, Wave.optional(data, unseen, weight)), focus, self.model.words(lang))
 
     @spellchecked
     def profile(
@@ -452,7 +463,7 @@ class Tree:
         data: Any = None,
         unseen: Unseen = "refuse",
         weight: Any = None,
-        lang: str = "en",
+        lang: str | None = None,
     ) -> "Profile":
         """Who is in each segment: a banner with segments across, questions down, and significance letters.
 
@@ -464,10 +475,12 @@ class Tree:
         """
         from dtnb.display.tables.profile import Profile
 
-        return Profile(Evaluation(self.fit, Wave.optional(data, unseen, weight)), variables, focus, Words(lang))
+        return Profile(
+            Evaluation(self.fit, Wave.optional(data, unseen, weight)), variables, focus, self.model.words(lang)
+        )
 
     @spellchecked
-    def candidates(self, node: NodeName = 0, *, lang: str = "en") -> "Table":
+    def candidates(self, node: NodeName = 0, *, lang: str | None = None) -> "Table":
         """The best split on each predictor at a node, ranked by the method's own figures.
 
         >>> tree.candidates().frame.variable[0]
@@ -475,10 +488,10 @@ class Tree:
         """
         from dtnb.display.tables.growth import candidates_table
 
-        return candidates_table(self.fit, node, Words(lang))
+        return candidates_table(self.fit, node, self.model.words(lang))
 
     @spellchecked
-    def importance(self, *, lang: str = "en") -> "Table":
+    def importance(self, *, lang: str | None = None) -> "Table":
         """How much each predictor's splits improve the tree. Surrogates get credit too.
 
         >>> tree.importance().frame.variable[0]
@@ -486,10 +499,10 @@ class Tree:
         """
         from dtnb.display.tables.growth import importance_table
 
-        return importance_table(self.model, Words(lang))
+        return importance_table(self.model, self.model.words(lang))
 
     @spellchecked
-    def drivers(self, focus: object = None, *, lang: str = "en") -> "Table":
+    def drivers(self, focus: object = None, *, lang: str | None = None) -> "Table":
         """Each predictor's share of what they all explain, whether or not the tree uses it. See `dtnb.drivers`.
 
         >>> tree.drivers().frame.variable[0]
@@ -497,10 +510,10 @@ class Tree:
         """
         from dtnb.display.tables.drivers import drivers_table
 
-        return drivers_table(self.fit, focus, Words(lang))
+        return drivers_table(self.fit, focus, self.model.words(lang))
 
     @spellchecked
-    def pruning(self, *, lang: str = "en") -> "Table":
+    def pruning(self, *, lang: str | None = None) -> "Table":
         """The subtrees that the tree was chosen from, or else its own, with the risk of each.
 
         >>> tree.pruning().frame.query("chosen").leaves.item() == tree.n_leaves
@@ -508,10 +521,10 @@ class Tree:
         """
         from dtnb.display.tables.growth import pruning_table
 
-        return pruning_table(self.fit, Words(lang))
+        return pruning_table(self.fit, self.model.words(lang))
 
     @spellchecked
-    def pooling(self, node: NodeName = 0, variable: str | None = None, *, lang: str = "en") -> "Table":
+    def pooling(self, node: NodeName = 0, variable: str | None = None, *, lang: str | None = None) -> "Table":
         """Which answers R-C4.5 pools at a node, their entropies and the modified gain; for every nominal, or one.
 
         >>> frame = pd.DataFrame({"x": list("AAAABBCC") * 2, "y": list("11110100") + list("11110001")})
@@ -520,10 +533,10 @@ class Tree:
         """
         from dtnb.display.tables.textbook import pooling_table
 
-        return pooling_table(self._fit, self.model.node(node), variable, lang)
+        return pooling_table(self._fit, self.model.node(node), variable, self.model.words(lang).lang)
 
     @spellchecked
-    def stability(self, times: int = 200, *, seed: int = 0, lang: str = "en") -> "Stability":
+    def stability(self, times: int = 200, *, seed: int = 0, lang: str | None = None) -> "Stability":
         """Grow the tree again on so many bootstrap samples, and show what comes back.
 
         The result is the table of predictors, with the tables `cuts` and `segments` in it. Its `plot` draws
@@ -535,7 +548,7 @@ class Tree:
         from dtnb.analysis.stability import regrow
         from dtnb.display.tables.stability import stability_table
 
-        say = Words(lang)
+        say = self.model.words(lang)
         return stability_table(regrow(self.fit, times, seed), say)
 
     @spellchecked
@@ -575,7 +588,7 @@ class Tree:
         weight: Any = None,
         frequency: Any = None,
         unseen: Unseen = "refuse",
-        lang: str = "en",
+        lang: str | None = None,
     ) -> "Score":
         """Apply the tree to a new wave. The result shows what has changed, and has each row's answers in `.frame`.
 
@@ -587,7 +600,9 @@ class Tree:
         """
         from dtnb.export.scoring import Score
 
-        return Score(attaching.detached(self._fit), Wave(data, unseen, weight, frequency), focus, lang)
+        return Score(
+            attaching.detached(self._fit), Wave(data, unseen, weight, frequency), focus, self.model.words(lang).lang
+        )
 
     @spellchecked
     def to_sql(
@@ -619,7 +634,7 @@ class Tree:
 
     @spellchecked
     def to_spss(
-        self, *, prefix: str = "tree_", focus: object = None, unseen: Unseen = "refuse", lang: str = "en"
+        self, *, prefix: str = "tree_", focus: object = None, unseen: Unseen = "refuse", lang: str | None = None
     ) -> str:
         """SPSS syntax that adds tree_segment, tree_prediction and, for the class in `focus`, tree_probability.
 
@@ -629,7 +644,7 @@ class Tree:
         from dtnb.export.spss import to_spss
 
         names = self._fit.attached.sample.questionnaire.names if self._fit.attached else ()
-        return to_spss(self.model, prefix, focus, names, unseen, lang)
+        return to_spss(self.model, prefix, focus, names, unseen, self.model.words(lang).lang)
 
     @spellchecked
     def to_python(self, *, unseen: Unseen = "refuse", labels: bool | None = None) -> str:
@@ -667,7 +682,7 @@ class Tree:
         template: PathLike | None = None,
         unseen: Unseen = "refuse",
         weight: Any = None,
-        lang: str = "en",
+        lang: str | None = None,
         withhold: float = FEWEST,
     ) -> "Report":
         """Write a page (.html), a deck (.pptx), a chapter (.docx) or a workbook (.xlsx), and show its findings.
@@ -678,18 +693,17 @@ class Tree:
             title: by default, the target's label.
             profile: the questions to describe the segments by; False for none.
             template: a .pptx or .potx file whose theme and layouts a deck takes.
-            lang: "en" or "zh".
             withhold: hide the figures of segments with fewer respondents, and of any that would reveal them.
 
         >>> tree.report("client.html").findings[0].claim
-        '41% answer “Yes” to “Would take the news channel”.'
+        'Overall, 41% answer “Yes” to “Would take the news channel”.'
         """
         from dtnb.report import Report
         from dtnb.report.study import Study
 
         check_number("withhold", withhold)
         evaluation = Evaluation(self.fit, Wave.optional(data, unseen, weight), withhold=withhold)
-        report = Report(Study(evaluation, focus, Words(lang), profile), path, title, template)
+        report = Report(Study(evaluation, focus, self.model.words(lang), profile), path, title, template)
         report.write()
         return report
 

@@ -16,6 +16,7 @@ from dtnb.model.split import Split
 from dtnb.model.tree_arrays import Splits, Stop, TreeArrays, spans
 from dtnb.survey import Code, Note, Variable
 from dtnb.survey.design import DesignInfo
+from dtnb.text.words import Words
 
 NodeName = int | str | Sequence[str]
 """A node's id, its path of conditions (a list, or joined by " AND "), or the name that it was given."""
@@ -155,6 +156,10 @@ class Model:
     def predictions(self) -> np.ndarray:
         """By position, the mean or the position of the predicted class."""
         return self.forecasts if self.target.is_scale else self.priors_and_costs.decide(self.forecasts)
+
+    def words(self, lang: str | None = None) -> Words:
+        """The language to speak of this tree in: by default, that of its target's question and answers."""
+        return Words.suiting(lang, self.target.title, *self.target.answers[:20])
 
     def node(self, name: NodeName) -> Node:
         """Find a node, or say why there is none."""

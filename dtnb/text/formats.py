@@ -89,8 +89,10 @@ def text_width(text: str) -> int:
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
-def shortened(text: str, room: float, width: Callable[[str], float] = text_width) -> str:
+def shortened(text: str, room: float, width: Callable[[str], float] = text_width, tail: float = 0.5) -> str:
     """Text on one line within `room`, as `width` measures it. Its middle gives way, since endings tell items apart.
+
+    `tail` is the share of the room that the ending gets.
 
     >>> shortened("How satisfied are you with the price of it?", 32), shortened("受教育年限", 9)
     ('How satisfied are … price of it?', '受教…年限')
@@ -99,7 +101,7 @@ def shortened(text: str, room: float, width: Callable[[str], float] = text_width
     if width(line) <= room:
         return line
     room -= width(ELLIPSIS)
-    end = fitting(line[::-1], room / 2, width)[::-1]
+    end = fitting(line[::-1], room * tail, width)[::-1]
     end = _whole_words(end[::-1], line[::-1])[::-1]
     return _whole_words(fitting(line, room - width(end), width), line) + ELLIPSIS + end
 

@@ -1,6 +1,7 @@
 """The product's own words, in English and Chinese. The English is the key to the catalogues in zh/."""
 
 import functools
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,19 @@ class Words:
 
     def __post_init__(self) -> None:
         check_choice("lang", self.lang, "en", "zh")
+
+    @classmethod
+    def suiting(cls, lang: str | None, *texts: object) -> "Words":
+        """The language that was asked for; or else Chinese, if these texts of the user's mostly are.
+
+        >>> Words.suiting(None, "您满意吗？", "是").lang, Words.suiting(None, "Quality 质量").lang
+        ('zh', 'en')
+        """
+        if lang is not None:
+            return cls(lang)
+        text = "".join(map(str, texts))
+        han, others = len(re.findall("[一-鿿]", text)), len(re.findall(r"[^\W\d_一-鿿]", text))
+        return cls("zh" if han > others and not re.search("[ぁ-ヿ]", text) else "en")  # kana mark Japanese
 
     def __call__(self, phrase: str, /, **facts: object) -> str:
         return (chinese()[phrase] if self.lang == "zh" else phrase).format(**facts)

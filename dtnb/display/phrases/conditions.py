@@ -8,7 +8,7 @@ from dataclasses import replace
 from dtnb.methods import registry
 from dtnb.model import Condition, Missing, Model, Node, Split
 from dtnb.survey import Variable
-from dtnb.survey.infer.titles import plain_answer
+from dtnb.survey.infer.plain import plain_answer
 from dtnb.text.formats import count, mean, p_value, threshold
 from dtnb.text.words import Words
 
@@ -33,7 +33,7 @@ def answers(condition: Condition, say: Words, most: int | None = None, whole: bo
     if condition.admits_no_answer:
         return say("None") if condition.missing == Missing.NO else variable.blank_name(say) or say("No answer")
     if condition.admits_any_answer:
-        return say("Everyone") if condition.missing == Missing.YES else _answered(variable, say)
+        return say("Everyone") if condition.missing == Missing.YES else _answered(condition, say, most)
     if variable.is_scale:
         given = _whole_numbers(condition, say) if whole else _interval(condition, say)
     else:
@@ -46,8 +46,13 @@ def answers(condition: Condition, say: Words, most: int | None = None, whole: bo
     return say("{answers}, or {blank}", answers=given, blank=blank)
 
 
-def _answered(variable: Variable, say: Words) -> str:
+def _answered(condition: Condition, say: Words, most: int | None) -> str:
     """Those with any answer: if a filter decided who was asked, the people whom it let through."""
+    variable = condition.variable
+    if variable.blank and condition.levels:  # the others may have answered too, so "Answered" would not set these apart
+        if _is_run(condition):
+            return say("{first} to {last}", first=_named(variable, 0), last=_named(variable, condition.levels[-1]))
+        return listing([_named(variable, level) for level in condition.levels], say, most or 8)
     if not variable.filter or not variable.filter.answers:
         return say("Answered")
     question, answers = variable.filter
@@ -68,7 +73,7 @@ def clause(condition: Condition, say: Words, most: int | None = None, whole: Col
 def asked(variable: Variable, given: str, say: Words) -> str:
     """A question followed by an answer to it."""
     question = variable.title.rstrip(":： ")
-    if question.endswith(("?", "？")):
+    if question.endswith(("?", "？", ".", "。", "…", "!", "！")):
         return f"{question} {given}"
     return say("{question}: {answers}", question=question, answers=given)
 

@@ -86,7 +86,10 @@ def notices(model: Model, say: Words, advice: bool = True) -> list[str]:
     told += [note.said(say) for note in info.notices if not (note.kind.is_about_base or note.kind in skipped)]
     if advice and info.unapplied_weights and info.weight is None:
         names = listing(info.unapplied_weights, say, 5)
-        told.append(say("Looks like a weight, but is not applied: {names}. Pass weight= to use it.", names=names))
+        call = f"weight={info.unapplied_weights[0]!r}"
+        told.append(
+            say("Looks like a weight, but is not applied: {names}. Pass {call} to use it.", names=names, call=call)
+        )
     used = [model.predictors[i] for i in model.arrays.used]
     if approximated := [variable.title.rstrip("?？") for variable in used if variable.name in info.approximated]:
         names = listing(approximated, say, 5)

@@ -73,7 +73,7 @@ def wrap(
         return lines
     measure = functools.partial(width, size=size, bold=bold)
     if most == 1:
-        return [shortened(text, room - taken, measure)]
+        return [shortened(text, room - taken, measure, tail=0)]
     end = fitting(text[::-1], room - measure(f"{ELLIPSIS} "), measure)[::-1]
     return [*lines[: most - 1], f"{ELLIPSIS} " + (end.partition(" ")[2] if " " in end[:12] else end)]
 

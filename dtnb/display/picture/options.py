@@ -26,7 +26,7 @@ class PictureOptions:
     mismatches: Collection[Mismatch] = ()
     title: str | None = None
     heading: bool = True
-    lang: str = "en"
+    lang: str | None = None
     withhold: float | None = None
     selected: NodeName | None = None
     opened: Collection[NodeName] = ()

@@ -18,9 +18,8 @@ from dtnb.display.picture.scene import Blend, Colour
 from dtnb.model import Model, Node
 from dtnb.model.disclosure import withheld
 from dtnb.survey import Variable
-from dtnb.survey.infer.titles import plain_answer
+from dtnb.survey.infer.plain import plain_answer
 from dtnb.survey.infer.wording import is_non_answer
-from dtnb.text.words import Words
 
 NOTICEABLE = 0.04  # standard deviations between an observed and an expected figure: two points, near 50%
 DECISIVE = 0.8  # the share of the cases that a tree must put in their own class to be read as a classifier
@@ -46,7 +45,7 @@ class Outline:
     """A model seen through some options."""
 
     def __init__(self, model: Model, options: PictureOptions) -> None:
-        self.model, self.options, self.say = model, options, Words(options.lang)
+        self.model, self.options, self.say = model, options, model.words(options.lang)
         self.focus = focus_of(model, options.focus)
         self.classes = [] if model.target.is_scale else [plain_answer(str(a)) for a in model.target.answers]
         self.is_mixed = options.focus is None and has_several_answers(model.target)
@@ -232,6 +231,9 @@ class Outline:
             notes.append(say("* Small base: fewer than {n} effective cases.", n=SMALL_BASE))
         if any(map(self.expectation, self.rows)):
             notes.append(say("Segments found in a sample look more extreme than they are; “expect” allows for that."))
+        splits = (card.node.split for card in self.cards if card.children and card.node.split)
+        routed = (split.variable for split in splits if split.met_missing and not split.variable.blank)
+        notes += dict.fromkeys(f"{variable.blank_name(say)}." for variable in routed if variable.filter)
         if self._doubtful:
             notes.append(say("{mark} Chance could well have made this split.", mark=CHANCE))
         test = self.options.test and self.options.test[0]

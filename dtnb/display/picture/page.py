@@ -70,7 +70,7 @@ def _legend(outline: Outline, room: float) -> Scene:
     x, y, right = 0.0, 0.0, 0.0
     named: Sequence[str] = outline.classes if outline.is_mixed else ()
     for name, colour in zip(named, outline.class_colours, strict=False):
-        label = "".join(wrap(name, 300, SMALL, most=1))
+        label = "".join(wrap(name, room - SWATCH, SMALL, most=1))
         if x + (length := SWATCH + width(label, SMALL)) > room:
             x, y = 0.0, y + 18
         marks += [Box(x, y + 2.5, 10, 10, colour, radius=2), Text(x + SWATCH, y + SMALL, label, "ink")]

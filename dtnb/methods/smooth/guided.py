@@ -27,7 +27,11 @@ class Guided:
         """See `Frontier.only`."""
         return Guided(self.cases.only(wanted), self.guide.only(wanted))
 
-    def alone(self, node: int) -> "Guided":
+    @property
+    def most_nodes(self) -> int:
+        return self.guide.most_nodes
+
+    def alone(self, node: int | slice) -> "Guided":
         """See `Frontier.alone`."""
         return Guided(self.cases.alone(node), self.guide.alone(node))
 

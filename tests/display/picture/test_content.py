@@ -215,3 +215,11 @@ def test_a_list_of_answers_is_one_focus():
     frame = pd.DataFrame({"x": list("ab") * 40, "y": list("PPQRQSRS") * 10})
     assert dtnb.chaid(frame, "y", grow=False).to_text(["P", "Q"]).startswith("y: P / Q")
     assert "All → 50%" in dtnb.chaid(frame, "y", grow=False).to_text(["P", "Q"])
+
+
+@pytest.mark.parametrize(
+    ("question", "said"), [("是否满意", "全部"), ("満足していますか", "All"), ("Happy 满意", "All")]
+)
+def test_it_speaks_chinese_of_a_chinese_question_unless_told_otherwise(question, said):
+    tree = dtnb.chaid(pd.DataFrame({"x": list("ab") * 20, question: [0, 1] * 20}), question)
+    assert f"[0] {said} " in tree.to_text() and "[0] All " in tree.to_text(lang="en")
