@@ -136,7 +136,7 @@ def _method(model: Model, sample: Sample, unsaved: Mapping[str, Any]) -> Method:
     known = {field.name: field for field in fields(algorithm) if field.init and field.name != "sample"}
     if strange := [name for name in (*info.options, *unsaved) if name not in known]:
         raise unknown(f"{info.method} option", strange[0], known)
-    options = {name: None for name, field in known.items() if not (field.repr or info.imported)}
+    options: dict[str, Any] = {name: None for name, field in known.items() if not (field.repr or info.imported)}
     options |= {**info.options, **unsaved}
     if priors_and_costs.priors is not None:
         options["priors"] = dict(zip(answers, priors_and_costs.priors.tolist(), strict=True))

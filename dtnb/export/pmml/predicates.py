@@ -6,7 +6,7 @@ of each variable, each pair of answers, and none. The split is what gives every 
 
 import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
@@ -24,6 +24,11 @@ from dtnb.survey.matching import loosely
 FALSE, UNKNOWN, TRUE = 0, 1, 2  # in this order, "and" is the least and "or" the greatest
 MOST_TRIALS = 200_000_000  # cases times predicates, for one node
 PREDICATES = ("SimplePredicate", "SimpleSetPredicate", "CompoundPredicate", "True", "False")
+JOINTS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "and": np.minimum,
+    "or": np.maximum,
+    "surrogate": lambda first, second: np.where(first == UNKNOWN, second, first),
+}
 COMPARISONS = {
     "equal": operator.eq,
     "notEqual": operator.ne,
@@ -142,11 +147,10 @@ def _truth(predicate: Element, axes: Mapping[str, Axis], cases: Cases) -> np.nda
     if predicate.tag in ("True", "False"):
         return np.array(TRUE if predicate.tag == "True" else FALSE)
     if predicate.tag == "CompoundPredicate":
-        joints = {"and": np.minimum, "or": np.maximum, "surrogate": lambda a, b: np.where(a == UNKNOWN, b, a)}
         parts = [part for part in predicate if part.tag in PREDICATES]
-        if (kind := attribute(predicate, "booleanOperator")) not in joints or not parts:
+        if (kind := attribute(predicate, "booleanOperator")) not in JOINTS or not parts:
             raise Unreadable(f"joins {len(parts)} predicates by {kind!r}, which no tree of dtnb's can")
-        return reduce(joints[kind], (_truth(part, axes, cases) for part in parts))
+        return reduce(JOINTS[kind], (_truth(part, axes, cases) for part in parts))
     axis, answers = axes[predicate.attrib["field"]], cases[predicate.attrib["field"]]
     if predicate.tag == "SimpleSetPredicate":
         is_in = reduce(

@@ -40,7 +40,7 @@ def model_from(file: SavedTree) -> Model:
         np.array([node.id for node in file.nodes]),
         reader.priors_and_costs,
         info,
-        file.pruning and _pruning(file.pruning, reader.arrays(file.pruning.nodes, "pruning.nodes")),
+        _pruning(file.pruning, reader) if file.pruning else None,
         names={node.id: node.name for node in file.nodes if node.name},
         edited=file.edited,
         stated=frozenset(node.id for node in file.nodes if node.split and node.split.stated),
@@ -86,7 +86,8 @@ def _expected(nodes: Sequence[SavedNode], target: Variable) -> np.ndarray | None
     return expected
 
 
-def _pruning(saved: SavedPruning, full: TreeArrays) -> Pruning:
+def _pruning(saved: SavedPruning, reader: "NodeReader") -> Pruning:
+    full = reader.arrays(saved.nodes, "pruning.nodes")
     leaves, alpha, training_risk, risk, se = map(np.array, zip(*map(astuple, saved.steps), strict=True))
     is_ordered = leaves[0] == 1 and (np.diff(leaves) > 0).all() and (np.diff(alpha) < 0).all()
     require(is_ordered, "pruning.steps", "in order, from the root alone upwards")
@@ -163,11 +164,9 @@ class NodeReader:
             return Moments(totals, self.centre)
         squares, deviations, df = zip(*designs, strict=True)
         place, directions = f"{place}' designs", len(deviations[0])
-        deviations = _array(deviations, (count, directions, features) if directions else (count, 0), place)
-        design = DesignSums(
-            _array(squares, (count, features), place), deviations.reshape(count, directions, features), np.array(df)
-        )
-        return Moments(totals, self.centre, design)
+        shape = (count, directions, features)
+        factor = _array(deviations, shape if directions else (count, 0), place).reshape(shape)
+        return Moments(totals, self.centre, DesignSums(_array(squares, (count, features), place), factor, np.array(df)))
 
     def _has_sound_totals(self, arrays: TreeArrays) -> np.ndarray:
         """Totals decide predictions and the shares of a divided case, so they must be those of real cases."""
