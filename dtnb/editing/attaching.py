@@ -89,13 +89,14 @@ def _restored(saved: Variable, survey: Survey) -> Variable:
     """A predictor that no split reads was saved without its answers, which the data must bring."""
     if saved.is_scale or saved.levels:
         return saved
-    own = survey[saved.name]
+    own = survey.discreet(saved.name).variable if saved.is_open else survey[saved.name]
     if own.measure not in (saved.measure, "ordinal"):
         raise Error(
             f"{saved.name!r} was {saved.measure} when the tree was grown, and is {own.measure} in this data. "
             f"Declare it as it was, such as with survey.declare({saved.name!r}, measure={saved.measure!r})."
         )
-    return replace(saved, levels=tuple(code for code in own.levels if not saved.is_missing(code)), labels=own.labels)
+    levels = tuple(code for code in own.levels if not saved.is_missing(code))
+    return replace(saved, levels=levels, labels=own.labels, off_scale=tuple(filter(levels.__contains__, own.off_scale)))
 
 
 def _checked_totals(model: Model, sample: Sample) -> Moments:

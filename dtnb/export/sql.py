@@ -9,7 +9,7 @@ from itertools import combinations
 from math import inf
 from typing import Any
 
-from sqlglot import Dialects, exp
+from sqlglot import Dialect, Dialects, exp
 
 from dtnb.analysis.rates import focus_of
 from dtnb.errors import Error, check_choice
@@ -26,6 +26,7 @@ NOT_SQL = ("dax", "prql", "tableau")
 WITHOUT_NAN = ("tsql", "fabric", "mysql", "oracle")
 STRICTLY_TYPED = ("", "duckdb", "postgres")  # their enums and empty columns are not text until they are cast
 NATIONAL = ("tsql", "fabric")  # a literal is Unicode only as N'...'
+BACKSLASHED = ("bigquery", "clickhouse")  # a quoted name has escapes, as a string has
 UNTYPED = ("", "sqlite")  # any column may hold text, which compares with numbers without complaint
 COERCING = ("mysql", "doris", "starrocks", "singlestore", "hive", "spark", "spark2", "databricks")  # to 0 or NULL
 FOLDING = {  # what becomes of a name that is not quoted
@@ -166,12 +167,20 @@ class Writer:
         return exp.and_(*parts) if parts else exp.not_(column.is_(exp.null()))
 
     def _column(self, field: Field) -> exp.Condition:
-        is_folded = self.dialect in FOLDING and not self.quoted and re.fullmatch(r"[^\W\d][\w$]*", field.name)
-        name = field.name.translate(FOLDING[self.dialect]) if is_folded else field.name
-        column: exp.Condition = exp.column(name, quoted=True)
-        if self.dialect == "sqlite":  # which takes "name" for a string if there is no such column, but not `name`
-            column = exp.Column(this=exp.Var(this="`" + field.name.replace("`", "``") + "`"))
+        column: exp.Condition = exp.Column(this=exp.Var(this=self._identifier(field.name)))
         return exp.cast(column, "text") if field.is_text and self.dialect in STRICTLY_TYPED else column
+
+    def _identifier(self, name: str) -> str:
+        """A quoted name. sqlglot 25 would let a backtick in it end the quotes."""
+        if self.dialect in FOLDING and not self.quoted and re.fullmatch(r"[^\W\d][\w$]*", name):
+            name = name.translate(FOLDING[self.dialect])
+        grammar = Dialect.get_or_raise(self.dialect)
+        start, end = grammar.IDENTIFIER_START, grammar.IDENTIFIER_END
+        if self.dialect == "sqlite":  # which takes "name" for a string if there is no such column, but not `name`
+            start = end = "`"
+        if self.dialect in BACKSLASHED:
+            return start + name.replace("\\", "\\\\").replace(end, "\\" + end) + end
+        return start + name.replace(end, end * 2) + end
 
     def literal(self, code: Code) -> Any:
         """A constant. An exponent makes a number a double, so that no database rounds it to a column's type."""

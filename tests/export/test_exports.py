@@ -107,13 +107,17 @@ def test_sql_of_no_dialect_runs_too(run, tmp_path):
     check(run, grown(dtnb.cart, {}, wave(7)), wave(8, later=True), tmp_path, dialect=None)
 
 
+QUOTED = {"tsql": f"[{NAME}]"} | dict.fromkeys(["mysql", "spark"], '`Q1. "how" ``much``?\n是`')
+
+
 @pytest.mark.parametrize("dialect", ["postgres", "mysql", "tsql", "spark", "snowflake", "oracle"])
 def test_other_dialects_read_back_with_their_text_whole(dialect):
     tree = dtnb.id3(wave(9), "y", [NAME], missing="largest")
-    expression = sqlglot.parse_one(tree.to_sql(dialect), dialect)
+    query, name = tree.to_sql(dialect), QUOTED.get(dialect, '"Q1. ""how"" `much`?\n是"')
+    expression = sqlglot.parse_one(query.replace(name, "x"), dialect)
     texts = {node.name for node in expression.find_all(sqlglot.exp.Literal, sqlglot.exp.National)}
     assert {"'); --", "back\\slash", "two\nlines.", "是：否"} <= texts
-    assert {column.name for column in expression.find_all(sqlglot.exp.Column)} == {NAME}
+    assert {column.name for column in expression.find_all(sqlglot.exp.Column)} == {"x"}
 
 
 def test_sqlite_does_not_take_an_absent_column_for_a_string():

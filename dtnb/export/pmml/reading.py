@@ -57,7 +57,7 @@ def _model(root: Element) -> Model:
     info = _info(root, tree, target)
     by_name, strategy = {variable.name: variable for variable in predictors}, tree.get("missingValueStrategy", "none")
     splits = Splits.stack([_split(node, by_name, strategy, info.statistics) for node in nodes])
-    stop = np.where(splits.arity > 0, Stop.SPLIT, Stop.NO_SPLIT).astype(np.int8)
+    stop = np.where(splits.arity > 0, Stop.SPLIT, Stop.IMPORTED).astype(np.int8)
     arrays = TreeArrays(splits, node_totals(tree, nodes, splits.arity, target), stop)
     if not arrays.sums.n[arrays.sharing].all():
         raise Unreadable("shares missing answers among branches that hold no cases")
