@@ -45,19 +45,17 @@ def _finding(study: Study, overall: Any, frame: pd.DataFrame) -> Finding:
     else:
         claim = say("{subject} has fallen from {then} to {now} in the new data.", **facts)
     moved, resized = frame[frame.rate_drifted], frame[frame.share_drifted]
+    rose, fell = (study.tags(moved.node[sign * moved.rate_change > 0]) for sign in (1, -1))
+    grew, shrank = (study.tags(resized.node[sign * resized.share_change > 0]) for sign in (1, -1))
     detail = [
-        _among(study, say("Segments where it rose: {tags}.", tags="{}"), moved[moved.rate_change > 0]),
-        _among(study, say("Segments where it fell: {tags}.", tags="{}"), moved[moved.rate_change < 0]),
+        rose and say("Segments where it rose: {tags}.", tags=rose),
+        fell and say("Segments where it fell: {tags}.", tags=fell),
         say("In no segment did it move by more than chance.") if moved.empty else "",
-        _among(study, say("Segments that grew: {tags}.", tags="{}"), resized[resized.share_change > 0]),
-        _among(study, say("Segments that shrank: {tags}.", tags="{}"), resized[resized.share_change < 0]),
+        grew and say("Segments that grew: {tags}.", tags=grew),
+        shrank and say("Segments that shrank: {tags}.", tags=shrank),
         say("None has clearly grown or shrunk.") if resized.empty else "",
     ]
     return Finding(claim, say.joined(*detail), figure=facts["now"])
-
-
-def _among(study: Study, sentence: str, rows: pd.DataFrame) -> str:
-    return "" if rows.empty else sentence.format(study.tags(rows.node))
 
 
 def _table(study: Study, overall: Any, frame: pd.DataFrame) -> Table:
@@ -65,8 +63,8 @@ def _table(study: Study, overall: Any, frame: pd.DataFrame) -> Table:
     is_corrected = list(map(shown.write, frame.rate_before)) != list(map(shown.write, frame.rate_expected))
     columns = [
         *tables.naming(study),
-        TableColumn("share_before", say("Before"), SHARE, say("Size")),
-        TableColumn("share", say("Now"), SHARE, say("Size")),
+        TableColumn("share_before", say("Before"), SHARE, say("Share of all")),
+        TableColumn("share", say("Now"), SHARE, say("Share of all")),
         TableColumn("rate_before", say("Before"), shown, study.subject),
         *([TableColumn("rate_expected", say("Forecast"), shown, study.subject)] if is_corrected else []),
         TableColumn("value", say("Now"), shown, study.subject, flag="small_base"),

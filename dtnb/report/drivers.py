@@ -29,15 +29,18 @@ def drivers(study: Study) -> tuple[Finding, Table, Bars] | None:
     columns = [
         TableColumn("label", say("Question")),
         TableColumn("effect", say("Direction")),
-        TableColumn("share", say("Share"), SHARE, bar=rows.share.max()),
+        TableColumn("share", say("Importance"), SHARE, bar=rows.share.max()),
         TableColumn("low", say("95% range"), SHARE, until="high"),
     ]
-    base, notes = study.base(study.trained), [say("Shares are of what all the questions explain together.")]
+    base, notes = (
+        study.base(study.trained),
+        [say("Importance is a question's share of what all of them explain together.")],
+    )
     if study.is_mixed and study.focus is not None:
         notes.append(say("“Higher” means more often {answer}.", answer=study.answer(study.focus)))
     title = say("Key drivers: {subject}", subject=study.model.target.title if study.is_mixed else study.topic)
     labels = [Label(row.label, aside=shortened(row.effect, 44)) for row in rows.itertuples()]
-    shares = Series(say("Share"), rows.share.tolist(), [*map(percent, rows.share)], ["below"] * len(rows))
+    shares = Series(say("Importance"), rows.share.tolist(), [*map(percent, rows.share)], ["below"] * len(rows))
     chart = Bars(title, labels, [shares], SHARE.excel, aside=say("Direction"), note=say.joined(base + say("."), *notes))
     table = replace(table, title=title, subtitle=base, frame=rows, columns=columns, notes=notes)
     return _finding(study, rows), table, chart

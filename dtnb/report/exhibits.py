@@ -63,7 +63,7 @@ def rates(study: Study) -> Bars:
         labels,
         [Series(study.subject, values, [*map(study.number, values)], [colour(study, value) for value in values])],
         study.format.excel,
-        aside=study.say("Size"),
+        aside=study.say("Share of all"),
         reference=study.overall,
         reference_text=study.say("{value} overall", value=study.number(study.overall)),
         note=note,
@@ -74,7 +74,7 @@ def answers(study: Study) -> Bars:
     """Every answer's share of each segment, and of everyone."""
     places, labels, note = _charted(study)
     shares = np.vstack([study.cases.shares[places], study.source.whole.shares])
-    return stacked(study, [*labels, Label(study.say("Everyone"))], shares, aside=study.say("Size"), note=note)
+    return stacked(study, [*labels, Label(study.say("Everyone"))], shares, aside=study.say("Share of all"), note=note)
 
 
 def stacked(study: Study, labels: Sequence[Label], shares: np.ndarray, **more: str) -> Bars:
@@ -99,7 +99,7 @@ def distribution(study: Study) -> Bars:
 
 def gains(study: Study) -> Curve:
     """What is reached by taking the segments in order. A letter is left out where it would lie on the last."""
-    say, rows, tags, last = study.say, study.gains, [], -1.0
+    say, rows, tags, last = study.say, study.gains, [], 0.0
     points = list(zip(rows.cumulative_share.tolist(), rows.cumulative_gain.tolist(), strict=True))
     for id, (x, _) in zip(rows.node, points, strict=True):
         has_room = id in study.segments and x - last > 0.045

@@ -15,9 +15,12 @@ from dtnb.model import Stop
 from dtnb.report import portraits
 from dtnb.report.content import Finding
 from dtnb.report.study import Study
+from dtnb.survey.infer.wording import is_non_answer
 from dtnb.text.formats import count, percent, text_width
 
 MOST_CLASSES = 5  # that get a finding of their own
+
+LEAST_LIFT = 1.1  # of the leading segments together, to be worth telling
 HIGHEST, LOWEST = 1, -1
 
 
@@ -101,26 +104,37 @@ def extremes(study: Study) -> Iterator[Finding]:
         claim = study.say("Every segment has under {n} respondents, too few to single any out.", n=SMALL_BASE)
         yield Finding(claim)
     elif study.is_mixed:
-        for known in [i for i in _commonest_first(study) if i < len(target.steps)][:MOST_CLASSES]:
-            yield from _extreme(study, Focus.of(target, [known]), HIGHEST)
+        known = [
+            i for i in _commonest_first(study) if i < len(target.steps) and not is_non_answer(str(target.answers[i]))
+        ]
+        yield from _once_each(study, [(Focus.of(target, [answer]), HIGHEST) for answer in known[:MOST_CLASSES]])
     else:
-        yield from _extreme(study, study.focus, HIGHEST)
-        yield from _extreme(study, study.focus, LOWEST)
+        yield from _once_each(study, [(study.focus, HIGHEST), (study.focus, LOWEST)])
 
 
-def _extreme(study: Study, focus: Focus | None, sign: int) -> Iterator[Finding]:
-    """It is chosen by training figures, so that its figure in other data is a fair one. Small bases are passed over."""
+def _once_each(study: Study, aims: list[tuple[Focus | None, int]]) -> Iterator[Finding]:
+    told = set()
+    for focus, sign in aims:
+        if (row := _furthest(study, focus, sign)) is not None and row.node not in told:
+            told.add(row.node)
+            yield _extreme(study, focus, sign, row)
+
+
+def _furthest(study: Study, focus: Focus | None, sign: int) -> Any:
+    """A row of the gains, or None. The training data alone picks it, so that its figure in other data is a fair one."""
+    rows, trained = study.gains_of(focus).dropna(subset=["node", "value"]), study.value_of(study.model.root.sums, focus)
+    is_beyond = sign * (rows.before - trained) > 1e-12 * abs(trained)
+    beyond = rows[is_beyond & ~rows.small_base & (study.is_tested | (sign * rows.value > sign * trained))]
+    return None if beyond.empty else beyond.loc[(sign * beyond.before).idxmax()]
+
+
+def _extreme(study: Study, focus: Focus | None, sign: int, row: Any) -> Finding:
     say, rows = study.say, study.gains_of(focus).dropna(subset=["node", "value"])
-    sound, trained = rows[~rows.small_base], study.value_of(study.model.root.sums, focus)
-    beyond = sound[(sign * sound.before > sign * trained) & ~np.isclose(sound.before, trained, rtol=1e-12, atol=0)]
-    if beyond.empty:
-        return
-    row = beyond.loc[(sign * beyond.before).idxmax()]
     segment, everyone = study.segments[int(row.node)], study.value_of(study.source.whole, focus)
     subject, who = study.introduced(segment)
     further = rows[sign * rows.value > sign * row.value + 1e-12 * abs(row.value)]
     facts = {"segment": subject, "value": study.number(row.value), "overall": study.number(everyone)}
-    if not further.small_base.all() or sign * row.value <= sign * everyone:
+    if study.is_tested and (not further.small_base.all() or sign * row.value <= sign * everyone):
         claim = say(
             "{segment} had {rank} ({before}), but in the new data stands at {value}, against {overall} overall.",
             rank=_rank(study, focus, sign),
@@ -133,10 +147,10 @@ def _extreme(study: Study, focus: Focus | None, sign: int) -> Iterator[Finding]:
         say("They are {share} of respondents.", share=percent(row.share)),
         portraits.expectation(study, row) if study.is_corrected(row) else "",
         portraits.stands_out(study, segment),
-        _rivals(study, row, sound),
+        _rivals(study, row, rows[~rows.small_base]),
         _passed_over(study, further[further.small_base]),
     ]
-    yield Finding(claim, say.joined(*detail), who, study.number(row.value))
+    return Finding(claim, say.joined(*detail), who, study.number(row.value))
 
 
 def _rank(study: Study, focus: Focus | None, sign: int) -> str:
@@ -184,7 +198,13 @@ def reach(study: Study) -> Finding | None:
     """What the leading segments, those that were above the overall figure in training, hold together."""
     say, rows, trained = study.say, study.gains, study.value_of(study.model.root.sums, study.focus)
     above = rows[(rows.node.notna() & (rows.before > trained)).cummin()]
-    if above.empty or not (row := above.iloc[-1]).cumulative_low > study.overall or np.isnan(row.cumulative_gain):
+    if (
+        above.empty
+        or not (row := above.iloc[-1]).cumulative_low > study.overall
+        or not row.cumulative_lift >= LEAST_LIFT
+    ):
+        return None
+    if study.focus is None and study.model.target.ends:  # a total of ratings means nothing
         return None
     facts = {"share": percent(row.cumulative_share), "gain": percent(row.cumulative_gain)}
     facts["top"] = say("Segment A is") if len(above) == 1 else say("The top {n} segments are", n=len(above))

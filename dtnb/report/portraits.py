@@ -13,9 +13,10 @@ from dtnb.display.tables.profile_segments import Segment
 from dtnb.report import exhibits
 from dtnb.report.content import Bars, Finding, Label, Portrait, Series
 from dtnb.report.study import Study
-from dtnb.text.formats import count, percent, shortened
+from dtnb.text.formats import count, percent, shortened, text_width
 
 MOST_TRAITS = 4
+LONGEST_TRAIT = 140  # characters, in a sentence
 LEAST_ANSWERED = 0.75  # of a segment; a question that fewer answered does not describe it
 LEAST_SHARE = 0.1  # of a segment, for an answer to describe it
 LEAST_LEANING = 0.15  # standard deviations from the overall figure, for a trait to be worth a line
@@ -89,8 +90,11 @@ def expectation(study: Study, row: Any) -> str:
 
 
 def stands_out(study: Study, segment: Segment, most: int = 1) -> str:
-    """Sentences on the traits that are more than chance."""
-    return study.say.joined(*(trait.sentence for trait in _traits(study, segment)[:most] if trait.is_sure))
+    """Sentences on the traits that are more than chance, and can be put briefly."""
+    told = [
+        one.sentence for one in _traits(study, segment) if one.is_sure and text_width(one.sentence) <= LONGEST_TRAIT
+    ]
+    return study.say.joined(*told[:most])
 
 
 def _traits(study: Study, segment: Segment) -> list[Trait]:

@@ -20,11 +20,11 @@ from dtnb.display.tables.profile import Profile, average
 from dtnb.display.tables.profile_segments import Segment, lettered
 from dtnb.errors import Error
 from dtnb.model import Model, Moments
-from dtnb.survey.infer.titles import plain_answer
+from dtnb.survey.infer.plain import plain_answer
 from dtnb.text import formats
 from dtnb.text.words import Words
 
-LONGEST_ASIDE = 105  # characters, of a rule within a sentence
+LONGEST_ASIDE = 125  # characters, of a rule within a sentence
 LONGEST_RULE = 400  # after a sentence
 LONGEST_QUOTE = 110
 LONGEST_TOPIC = 70
@@ -97,12 +97,12 @@ class Study:
     def gains_of(self, focus: Focus | None) -> pd.DataFrame:
         """A row for each segment, from the best down, and a last one for any that are withheld.
 
-        `value` is the rate or the mean, and `before` that in training.
+        `value` is the rate or the mean, and `before` the best guess at it from the training data alone.
         """
         key, name = focus.classes if focus is not None else (), "mean" if focus is None else "rate"
         if key not in self._gains:
             frame = gains_table(self.evaluation, Aim.of(self.model, focus), "node", False, self.say).frame
-            self._gains[key] = frame.assign(value=frame[name], before=frame.get(f"training_{name}", frame[name]))
+            self._gains[key] = frame.assign(value=frame[name], before=frame.get(f"training_{name}", frame.expected))
         return self._gains[key]
 
     @property
@@ -223,7 +223,7 @@ class Study:
         say, who = self.say, segment.who(self.say)
         if segment.name:
             named = say("{name} (segment {tag})", name=self.quoted(segment.name), tag=segment.tag)
-            return named, segment.who(say, LONGEST_RULE)
+            return named, segment.who(say, LONGEST_RULE) if len(segment.leaves) == 1 else ""
         if formats.text_width(who) <= LONGEST_ASIDE:
             return say("Segment {tag} ({who})", tag=segment.tag, who=who), ""
         return say("Segment {tag}", tag=segment.tag), segment.who(say, LONGEST_RULE)

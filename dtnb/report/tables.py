@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dtnb.display.tables import COUNT, Table, TableColumn
-from dtnb.display.tables.columns import ID, Format, counted
+from dtnb.display.tables.columns import ID, Format, counted, decimals
 from dtnb.display.tables.profile import SHARE
 from dtnb.display.tables.rules import rules_table
 from dtnb.report import exhibits
 from dtnb.report.study import LONGEST_RULE, Study
 from dtnb.text import formats
 
-INDEX = Format(lambda lift: formats.fixed(100 * lift), "0%")
+INDEX = decimals(0)
 LONGEST_REMINDER = 110  # characters, of a rule that an earlier table gave in full
 
 
@@ -38,7 +38,7 @@ def naming(study: Study) -> list[TableColumn]:
 def _sizes(study: Study) -> list[TableColumn]:
     say = study.say
     return [
-        TableColumn("share", say("Size"), SHARE),
+        TableColumn("share", say("Share of all"), SHARE),
         TableColumn("n", say("People"), _people(study), flag="small_base"),
     ]
 
@@ -65,7 +65,8 @@ def _everyone(study: Study) -> dict[str, object]:
 
 def segments(study: Study) -> Table:
     """Who is in each segment, how large it is, its rate or mean, and what to expect of it."""
-    say, frame, shown = study.say, named(study, study.gains, in_full=True), study.format
+    say, shown = study.say, study.format
+    frame = named(study, study.gains, in_full=True).assign(points=100 * study.gains.lift)
     is_corrected = list(map(shown.write, frame.value)) != list(map(shown.write, frame.expected))
     beyond = say("Beyond this sample") if is_corrected else ""
     longest = float(frame.value.max()) if (frame.value.dropna() >= 0).all() else None
@@ -75,7 +76,7 @@ def segments(study: Study) -> Table:
         TableColumn("value", study.subject, shown, bar=longest),
         *([TableColumn("expected", say("Expected"), shown, beyond)] if is_corrected else []),
         TableColumn("low", say("95% range"), shown, beyond, until="high"),
-        TableColumn("lift", say("Index"), INDEX, beyond),
+        TableColumn("points", say("Index"), INDEX, beyond),
     ]
     notes = exhibits.small_note(study)
     if is_corrected:
@@ -100,14 +101,14 @@ def answers(study: Study) -> Table:
 
 def gains(study: Study) -> Table:
     """What the best segments hold together."""
-    say, frame = study.say, named(study, study.gains)
+    say, frame = study.say, named(study, study.gains).assign(cumulative_points=100 * study.gains.cumulative_lift)
     frame["letter"] = [letter or say("Withheld") for letter in frame.letter]
     columns = [
         TableColumn("letter", say("Down to")),
-        TableColumn("cumulative_share", say("Size"), SHARE),
+        TableColumn("cumulative_share", say("Share of all"), SHARE),
         TableColumn("cumulative_gain", say("Reached"), SHARE),
         TableColumn("cumulative_expected", say("Expected"), study.format),
-        TableColumn("cumulative_lift", say("Index"), INDEX),
+        TableColumn("cumulative_points", say("Index"), INDEX),
     ]
     notes = [say("Each row is for a segment together with all those above it.")]
     return _table(study, say("Gains: {subject}", subject=study.topic), frame, columns, notes)

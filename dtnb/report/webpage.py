@@ -13,19 +13,28 @@ from dtnb.display.tables.grid import Grid
 from dtnb.report import charts, fitting
 from dtnb.report.cards import branch, figures
 from dtnb.report.content import Content, Curve, Diagram
+from dtnb.text.formats import text_width
 from dtnb.text.templates import environment
 
 SHEET = 700, 860  # the room, in CSS pixels, that both A4 and Letter leave under a heading
 SCREEN = 1040  # the width of the page on a laptop
 LEGIBLE = 0.68  # the least scale of a printed picture, at which its smallest type is 6 points
 PRINTED_SIZE = 10  # of the type in a table
+PHONE_COLUMNS = 5
 MOST_LEAVES = 60
 
 
 def write(content: Content, path: Path) -> None:
     """The page. A chart of plain bars is not drawn, since its table has the bars in it."""
     page = environment(__package__).get_template("page.html")
-    helpers = {"tree": _tree, "curve": _curve, "tables": _tables, "plain": plain, "ink_on": palette.ink_on}
+    helpers = {
+        "tree": _tree,
+        "curve": _curve,
+        "tables": _tables,
+        "is_wide": _is_wide,
+        "plain": plain,
+        "ink_on": palette.ink_on,
+    }
     path.write_text(page.render(content=content, say=content.say, **helpers), "utf-8")
 
 
@@ -35,7 +44,7 @@ def _tree(diagram: Diagram) -> dict[str, Any]:
     if picture.scene.width > SCREEN:
         picture = diagram.draw(max_leaves=MOST_LEAVES, panel=False)
     scene, outline = picture.scene, picture.outline
-    scale = min(1, SHEET[0] / scene.width, SHEET[1] / scene.height)
+    scale = min(0.85, SHEET[0] / scene.width, SHEET[1] / scene.height)
     return {
         "svg": Markup(picture.to_svg()),
         "width": scene.width,
@@ -64,3 +73,10 @@ def _tables(grid: Grid) -> list[Markup]:
     """In pieces that each fit across a sheet."""
     table = environment("dtnb.display.tables", ".").get_template("grid_table.html")
     return [Markup(table.render(grid=piece)) for piece, _ in fitting.columns(grid, SHEET[0], PRINTED_SIZE)]
+
+
+def _is_wide(grid: Grid) -> bool:
+    """Whether a phone has to show each row as a block."""
+    return len(grid.headings) > PHONE_COLUMNS or any(
+        text_width(cell.text) > 20 or cell.bar >= 0 for row in grid.rows for cell in row.cells
+    )

@@ -23,7 +23,8 @@ from dtnb.display.tables.grid import Cell, Grid, Heading, Row
 from dtnb.display.tables.profile_segments import Segment, lettered
 from dtnb.errors import check_number
 from dtnb.survey import Variable
-from dtnb.survey.infer.titles import plain_answer, plain_question, shared_start
+from dtnb.survey.infer.plain import plain_answer, plain_question
+from dtnb.survey.infer.titles import shared_start
 from dtnb.text import formats
 from dtnb.text.words import Words
 

@@ -63,7 +63,7 @@ class Chapter:
     def part(self, part: Part) -> None:
         """What it shows, with a mention of its figure and table, and then those."""
         say, opening = self.say, self.paragraph(self.say.joined(part.headline, part.text))
-        mentions = []
+        mentions = [self.table(part.grid)] if part.grid else []  # first, since it can fill the rest of a page
         if part.chart:
             mentions.append(self.figure(charts.scene(part.chart), part.chart.title))
         if part.diagram:
@@ -71,8 +71,6 @@ class Chapter:
                 mentions.append(self.figure(picture.scene, part.diagram.caption(picture.outline)))
         for portrait in part.portraits:
             self.finding(portrait.finding)
-        if part.grid:
-            mentions.append(self.table(part.grid))
         for number, (kind, count) in enumerate(mentions):
             opening.add_run(say(" See ") if not number else say(", ") if number < len(mentions) - 1 else say(" and "))
             _field(opening, f"REF {_bookmark(kind, count)} \\h", f"{self._word(kind)}\xa0{count}")

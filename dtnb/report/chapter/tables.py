@@ -9,9 +9,10 @@ from docx.oxml.ns import nsdecls
 
 from dtnb.display.picture.measure import printable
 from dtnb.display.tables.grid import Cell, Grid, Row
+from dtnb.text.formats import text_width
 
 TWIPS = 20  # to a point
-KEPT_WHOLE = 18  # about the most lines of a table that never parts at the end of a page
+KEPT_WHOLE = 10  # about the most lines of a table that never parts at the end of a page
 RULE = '<w:tcBorders><w:bottom w:val="single" w:sz="6" w:color="auto"/></w:tcBorders>'
 
 
@@ -19,7 +20,7 @@ def add(document: Any, grid: Grid, widths: Sequence[float]) -> None:
     """The XML is written in one piece: python-docx has no borders, and takes a millisecond a cell."""
     twips = [round(TWIPS * length) for length in widths]
     rows = _head(grid, twips)
-    is_short = sum(1 + max(len(cell.text) for cell in row.cells) // 40 for row in grid.rows) <= KEPT_WHOLE
+    is_short = sum(1 + max(text_width(cell.text) for cell in row.cells) // 40 for row in grid.rows) <= KEPT_WHOLE
     for number, row in enumerate(grid.rows):
         stays = row.kind == "group" or is_short or number in (0, len(grid.rows) - 1)
         rows.append(_row(_cells(grid, row, twips, stays)))

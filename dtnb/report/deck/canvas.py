@@ -156,6 +156,7 @@ class Deck:
         for number, paragraph in enumerate([one for one in paragraphs if one.text] or paragraphs[:1]):
             written = frame.add_paragraph() if number else frame.paragraphs[0]
             written.alignment, written.space_before = paragraph.align, self.emu(paragraph.space)
+            written.line_spacing = self.emu(LEADING * paragraph.size)  # fixed, since Chinese fonts ask for more
             run = written.add_run()
             run.text = printable(paragraph.text) or " "  # an empty cell would be as tall as 18-point type
             self.style(run.font, paragraph)
