@@ -1,6 +1,7 @@
 """A codebook as a spreadsheet, with one row a code, that gives a file of bare codes its labels."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,14 @@ from dtnb.errors import Error, unknown
 from dtnb.files import PathLike
 from dtnb.survey.column import Column
 from dtnb.survey.declaring import declared, with_levels
-from dtnb.survey.infer import screening
 from dtnb.survey.infer.columns import inferred
 from dtnb.survey.infer.wording import fold, unguarded
-from dtnb.survey.io.delimited import Delimited
+from dtnb.survey.io.formats import Format
+from dtnb.survey.io.options import ReadOptions
 from dtnb.survey.io.saving import save_table
-from dtnb.survey.io.workbook import sheet_of
 from dtnb.survey.matching import loosely
+from dtnb.survey.notes import SetAside
+from dtnb.survey.numbers import parse_number
 from dtnb.survey.survey import Survey
 from dtnb.survey.variable import Code, as_code, natural
 
@@ -35,7 +37,7 @@ MOST_CODES = 20  # an unlabelled scale with no more values may be codes that awa
 Row = dict[str, str]
 
 
-def save_codebook(columns: list[Column], path: PathLike) -> None:
+def save_codebook(columns: list[Column], path: PathLike, sources: Iterable[PathLike] = ()) -> None:
     """Write a row for each code, with the variable's label and measure in its first."""
     rows = []
     for column in columns:
@@ -54,12 +56,12 @@ def save_codebook(columns: list[Column], path: PathLike) -> None:
                     "yes" if is_missing else None,
                 )
             )
-    save_table(pd.DataFrame(rows, columns=list(FIELDS), dtype=object), path)
+    save_table(pd.DataFrame(rows, columns=list(FIELDS), dtype=object), path, sources)
 
 
 def _codes(column: Column) -> list[Code]:
     variable = column.variable
-    if variable.set_aside not in ("", screening.CONSTANT):
+    if variable.set_aside not in (SetAside.NO, SetAside.CONSTANT):
         return list(dict.fromkeys([*variable.labels, *variable.missing]))
     known = [*variable.labels, *variable.missing]
     if variable.is_scale and len(pd.unique(column.codes)) <= MOST_CODES:
@@ -67,19 +69,20 @@ def _codes(column: Column) -> list[Code]:
     return list(dict.fromkeys([*variable.levels, *sorted(known, key=natural)]))
 
 
-def labelled(survey: Survey, path: Path, is_partial: bool) -> Survey:
+def labelled(survey: Survey, path: Path, kind: Format, is_partial: bool) -> Survey:
     """The survey as the codebook file describes it. If `is_partial`, the file may name other variables."""
-    described = _rows_by_variable(path)
+    described = _rows_by_variable(path, kind)
     for name in described:
         if name not in survey and not is_partial:
             raise Error(f"{path.name} describes a variable that the data lacks. {unknown('column', name, survey)}")
     return survey.replacing(_applied(survey.column(name), rows) for name, rows in described.items() if name in survey)
 
 
-def _rows_by_variable(path: Path) -> dict[str, list[Row]]:
+def _rows_by_variable(path: Path, kind: Format) -> dict[str, list[Row]]:
     """A row with no name continues the variable above it."""
-    is_workbook = path.suffix.lower() == ".xlsx"
-    table = sheet_of(path, None) if is_workbook else Delimited.from_file(path, None, None)
+    if "header" not in kind.options:
+        raise Error(f"{path.name} is {kind.title}. A codebook is a spreadsheet or a CSV file.")
+    table = kind.module.table_of(path, ReadOptions())
     top = next((position for position, row in enumerate(table.head) if sum(map(bool, row)) > 1), 0)
     header = table.head[top] if table.head else []
     places = {f: at for at, cell in enumerate(header) for f, names in FIELDS.items() if re.fullmatch(names, fold(cell))}
@@ -136,7 +139,7 @@ def _code(column: Column, row: Row) -> Any:
         wanted = (row["answer"] if holds_words else "") or text
         return wanted if wanted in column.counts else known.get(loosely(wanted), wanted)
     found = RANGE.fullmatch(fold(text))
-    ends = [loosely(end.replace(",", ".")) for end in (found.groups() if found else [text])]
-    if any(isinstance(end, str) for end in ends):
+    ends = [parse_number(end, "," if "," in end else ".") for end in (found.groups() if found else [text])]
+    if None in ends:
         raise Error(f"The codebook gives {column.name!r} the code {text!r}, but that column holds numbers.")
     return tuple(ends) if found else as_code(ends[0])

@@ -1,42 +1,35 @@
-"""From bytes to text."""
+"""Which encoding a file's text is in."""
 
 import codecs
-import math
 import re
-from pathlib import Path
 
-from dtnb.errors import Error
+from chardetng_py import EncodingDetector
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-ENOUGH = 2000  # bytes; in fewer, charset-normalizer finds no language and favours GBK
-BLOCK = 1 << 18
+ENOUGH = 1 << 20  # bytes
 
+# chardetng uses the web's names. Under these, Python would leave out characters that Windows writes.
+CODECS = {"gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932", "euc-kr": "cp949", "windows-874": "cp874"}
 
-def telling_part(path: Path) -> bytes:
-    """As much of a file as shows its encoding."""
-    telling = b""
-    with path.open("rb") as file:
-        if file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return file.read(2)  # the mark says it all
-        while len(telling) < BLOCK and (block := file.read(BLOCK)):
-            telling += b"" if block.isascii() else block + file.readline()
-    return sample_of(telling)
-
-
-def sample_of(data: bytes) -> bytes:
-    """The cells that are not ASCII, each once, and repeated to a length. The rest would drown them."""
-    cells = b"".join(cell + b" " for cell in dict.fromkeys(re.split(rb"[,;\t\r\n]", data)) if not cell.isascii())
-    return cells * (1 + ENOUGH // (len(cells) + 1))
+# It judges by words, so it slips where a file has none beyond ASCII but "£20", or but 男 and 女, or 是 and 否.
+SLIPS = (
+    ("windows-1250", rb".*\xa3\d", "cp1252"),
+    ("windows-125[02]|iso-8859-5", rb"(?!.*[A-Za-z][\x80-\xff]).*[^\x80-\xff]([\xb0-\xf7][\xa1-\xfe])+[,;\s]", "gbk"),
+)
 
 
 def encoding_of(data: bytes) -> str:
-    """The likeliest encoding of those that can decode the bytes."""
-    from charset_normalizer import from_bytes
-
-    readings = from_bytes(
-        data, chunk_size=10_000, threshold=math.inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
-    )
-    # Best first, except that bytes which are valid UTF-8 are hardly ever anything else.
-    for reading in sorted(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset):
-        return reading.encoding.replace("_", "-")
-    raise Error("The file is no text in UTF-8, UTF-16, GBK or cp1252. If it is text, name its encoding=.")
+    """UTF-16 by its byte-order mark, UTF-8 if the bytes are valid as that, and else chardetng's verdict."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    try:
+        if not data.isascii():
+            data.decode()
+    except UnicodeDecodeError as problem:
+        text, detector = data[max(0, data.rfind(b"\n", 0, problem.start)) : problem.start + ENOUGH], EncodingDetector()
+        detector.feed(text, last=False)
+        name = detector.guess(tld=None, allow_utf8=False).lower()
+        name = next(
+            (right for wrong, sign, right in SLIPS if re.match(wrong, name) and re.match(sign, text, re.S)), name
+        )
+        return codecs.lookup(CODECS.get(name, name)).name.replace("_", "-")
+    return "utf-8"

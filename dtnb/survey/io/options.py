@@ -1,10 +1,12 @@
 """What a user can tell a reader, and what a reader says of a broken file."""
 
+import codecs
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
-from dtnb.errors import Error, unknown
+from dtnb.errors import Error, check_choice, check_number, unknown
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,27 @@ class ReadOptions:
     header: int | Literal[False] | None = None
     sheet: str | int | None = None
 
+    def __post_init__(self) -> None:
+        check_choice("decimal", self.decimal, None, ".", ",")
+        if self.header is not None and self.header is not False:
+            check_number("header", self.header, 1, whole=True)
+        if self.columns == ():
+            raise Error("columns= names no column. Leave it out to read them all.")
+        mark = self.separator
+        if mark is not None and not (isinstance(mark, str) and len(mark.encode()) == 1 and mark not in '"\r\n'):
+            raise Error(f"separator must be one plain character, such as ';', not {mark!r}.")
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except (LookupError, TypeError):
+            raise unknown("encoding", self.encoding, ["utf-8", "utf-16", "gbk", "big5", "cp1252"]) from None
+
     def wanted(self, names: list[str]) -> list[int]:
-        """The positions of the columns to read, in the file's order."""
+        """The positions of the columns to read, in the file's order. A name may be a `*` pattern."""
         asked = set(names if self.columns is None else self.columns)
-        for name in sorted(asked.difference(names)):
-            raise unknown("column", name, names)
+        for pattern in sorted(asked.difference(names)):
+            if not (fitting := [name for name in names if fnmatchcase(name, pattern.replace("[", "[[]"))]):
+                raise unknown("column", pattern, names)
+            asked.update(fitting)
         return [position for position, name in enumerate(names) if name in asked]
 
 

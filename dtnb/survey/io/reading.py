@@ -1,35 +1,16 @@
 """From a path, or whatever else holds data, to a Survey."""
 
-import codecs
-import importlib
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from dtnb.errors import Error, check_choice, check_number, spellchecked, unknown
+from dtnb.errors import Error, spellchecked, unknown
 from dtnb.files import PathLike
+from dtnb.survey.io.formats import FORMATS, TEXT, Format
 from dtnb.survey.io.options import ReadOptions
-from dtnb.survey.limits import MOST_BYTES
 from dtnb.survey.survey import Survey, WeightName
-
-TEXT = (".csv", ".tsv", ".txt")
-TABLE_OPTIONS = ("decimal", "header")
-
-# For each kind of file: its suffixes, its module and reader, and the options that apply to it.
-KINDS = {
-    "an SPSS file": ((".sav", ".zsav"), "spss", "read_sav", ("encoding",)),
-    "an SPSS portable file": ((".por",), "spss", "read_por", ()),
-    "an Excel workbook": ((".xlsx", ".xlsm"), "tables", "read_workbook", ("sheet", *TABLE_OPTIONS)),
-    "a Parquet file": ((".parquet",), "tables", "read_parquet", ()),
-    "a text file": (TEXT, "tables", "read_delimited", ("encoding", "separator", *TABLE_OPTIONS)),
-}
-SIGNATURES = {
-    b"$FL2": "an SPSS file",
-    b"$FL3": "an SPSS file",
-    b"PK\3\4": "an Excel workbook",
-    b"PAR1": "a Parquet file",
-}
 
 
 @spellchecked
@@ -38,6 +19,12 @@ def read(
     *,
     weight: WeightName = None,
     frequency: WeightName = None,
+    strata: WeightName = None,
+    cluster: Any = None,
+    fpc: Any = None,
+    replicates: Any = None,
+    replication: str | Literal[False] | None = None,
+    scale: Any = None,
     columns: Iterable[str] | None = None,
     codebook: PathLike | None = None,
     encoding: str | None = None,
@@ -46,36 +33,45 @@ def read(
     header: int | Literal[False] | None = None,
     sheet: str | int | None = None,
 ) -> Survey:
-    """A Survey from a .sav, .zsav, .por, .csv, .tsv, .txt, .xlsx or .parquet file.
+    """A Survey from a file of SPSS, Stata or SAS, a CSV file, a spreadsheet, or a Parquet file.
 
-    `weight` and `frequency` override the file's WEIGHT BY. `columns` reads only those, and the weights.
-    `codebook` names a spreadsheet of labels, as `survey.codebook().save` writes it. The rest is found out
-    unless it is given: `header` is a row's number, or False; `sheet` is a name or number; both count from 1.
+    Args:
+        weight, frequency: override the file's WEIGHT BY.
+        strata, cluster, fpc, replicates, replication, scale: the sample's design, as in `Survey.weighted`.
+        columns: read only these names or `*` patterns, with the weights and the design.
+        codebook: a spreadsheet of labels, as `survey.codebook().save` writes it.
+        encoding, separator, decimal: are found out unless they are given.
+        header, sheet: a row's number or False, and a sheet's name or number. Both count from 1.
 
     >>> _ = open("poll.csv", "w").write("age;trams\\n31;Agree\\nNA;Strongly disagree\\n45;agree\\n")
     >>> trams = dtnb.read("poll.csv")["trams"]
     >>> trams.measure, trams.answers
     ('ordinal', ('Strongly disagree', 'Agree'))
     """
+    design = {"strata": strata, "cluster": cluster, "fpc": fpc, "replicates": replicates}
     if columns is not None:
-        weights = [name for name in (weight, frequency) if isinstance(name, str)]
-        columns = tuple(map(str, [*([columns] if isinstance(columns, str) else columns), *weights]))
+        weighting = (name for given in (weight, frequency, *design.values()) for name in _names(given))
+        columns = (*map(str, [columns] if isinstance(columns, str) else columns), *weighting)
     options = ReadOptions(columns, encoding, separator, decimal, header, sheet)
-    _check_options(options)
     file = existing(path)
-    kind = _kind(file)
-    _, module, reader, applicable = KINDS[kind]
+    kind = format_of(file)
     for option, given in vars(options).items():
-        if given is not None and option not in ("columns", *applicable):
-            raise Error(f"{option}= does not apply to {kind}. Leave it out.")
-    survey = getattr(importlib.import_module(f"dtnb.survey.io.{module}"), reader)(file, options)
+        if given is not None and option not in ("columns", *kind.options):
+            raise Error(f"{option}= does not apply to {kind.title}. Leave it out.")
+    survey = kind.module.read(file, options).read_from(file)
     if not len(survey):
         raise Error(f"{file.name} has a header but no rows of answers.")
     if codebook is not None:
         from dtnb.survey.io.codebook_file import labelled
 
-        survey = labelled(survey, existing(codebook), is_partial=columns is not None)
-    return survey.weighted(weight, frequency)
+        book = existing(codebook)
+        survey = labelled(survey, book, format_of(book), is_partial=columns is not None).read_from(file, book)
+    return survey.weighted(weight, frequency, replication=replication, scale=scale, **design)
+
+
+def _names(given: Any) -> list[str]:
+    """The names in an option that takes one, or a list."""
+    return [name for name in (given if isinstance(given, list | tuple) else [given]) if isinstance(name, str)]
 
 
 def existing(path: PathLike) -> Path:
@@ -98,42 +94,26 @@ def existing(path: PathLike) -> Path:
     return file
 
 
-def _kind(file: Path) -> str:
+def format_of(file: Path) -> Format:
     """What the file is, if its first bytes agree with its name."""
-    suffix = file.suffix.lower()
-    named = next((kind for kind, (suffixes, *_) in KINDS.items() if suffix in suffixes), None)
+    named = next((kind for kind in FORMATS if file.suffix.lower() in kind.suffixes), None)
     if named is None:
-        known = ", ".join(suffix for suffixes, *_ in KINDS.values() for suffix in suffixes)
+        known = ", ".join(suffix for kind in FORMATS for suffix in kind.suffixes)
         raise Error(f"Cannot tell how to read {file.name}. Save it as one of: {known}.")
     with file.open("rb") as opened:
         start = opened.read(600)
-    if b"ENCRYPTED" in start[:20] or start.startswith(b"\xd0\xcf\x11\xe0"):
-        raise Error(f"{file.name} has a password, or is an old .xls workbook. Save it again without, or as .xlsx.")
-    is_portable = b"SPSS" in start and (b"PORT" in start or suffix == ".por") and suffix not in TEXT
-    found = SIGNATURES.get(start[:4], "an SPSS portable file" if is_portable else "a text file")
-    if found == named:
-        if found == "a text file" and file.stat().st_size > MOST_BYTES:
-            raise Error(f"{file.name} is over the limit of {MOST_BYTES / 1e9:g} GB. Save it as .parquet.")
-        return found
-    if found == "a text file" and b"\0\0" in start:
-        raise Error(f"{file.name} is not {named}, or its start is damaged. Copy or export it again.")
-    raise Error(f"{file.name} is not {named}: it looks like {found}. Rename it to {file.stem}{KINDS[found][0][0]}.")
-
-
-def _check_options(options: ReadOptions) -> None:
-    check_choice("decimal", options.decimal, None, ".", ",")
-    if options.header is not None and options.header is not False:
-        check_number("header", options.header, 1, whole=True)
-    if options.columns == ():
-        raise Error("columns= names no column. Leave it out to read them all.")
-    if (mark := options.separator) is not None and not (
-        isinstance(mark, str) and len(mark.encode()) == 1 and mark not in '"\r\n'
-    ):
-        raise Error(f"separator must be one plain character, such as ';', not {mark!r}.")
-    try:
-        codecs.lookup(options.encoding or "utf-8")
-    except (LookupError, TypeError):
-        raise unknown("encoding", options.encoding, ["utf-8", "utf-16", "gbk", "big5", "cp1252"]) from None
+    fitting = [kind for kind in FORMATS if re.match(kind.signature, start, re.DOTALL)]
+    if named is TEXT:  # which may speak of SPSS in any way
+        fitting = [kind for kind in fitting if kind.suffixes != (".por",)]
+    found = fitting[0]
+    if found is named:
+        return named
+    if b"ENCRYPTED" in start[:20] or (found.suffixes == (".xls",) and ".xlsx" in named.suffixes):
+        raise Error(f"{file.name} has a password, or is an old .xls workbook. Save it again without, or rename it.")
+    if found is TEXT and b"\0\0" in start:
+        raise Error(f"{file.name} is not {named.title}, or its start is damaged. Copy or export it again.")
+    renamed = file.stem + found.suffixes[0]
+    raise Error(f"{file.name} is not {named.title}: it looks like {found.title}. Rename it to {renamed}.")
 
 
 def as_survey(data: Any, *, weight: WeightName = None, frequency: WeightName = None) -> Survey:

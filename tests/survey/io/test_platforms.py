@@ -15,7 +15,7 @@ QUESTIONS = (
 IMPORTS = ",".join(f'"{{""ImportId"":""QID{i}""}}"' for i in range(10)) + "\n"
 RESPONSES = """\
 2024-01-31 10:00:00,IP Address,1.1.1.1,50,R_1,31,"Bus,Tram, or metro",,Good,Poor
-2024-01-31 11:00:00,Spam,1.1.1.2,70,R_2,45,"Bus,Other",Ferry,Poor,Fair
+2024-01-31 11:00:00,Imported,1.1.1.2,70,R_2,45,"Bus,Other",Ferry,Poor,Fair
 2024-01-31 12:00:00,IP Address,1.1.1.2,60,R_3,27,,,Excellent,Good
 2024-01-31 13:00:00,IP Address,1.1.1.1,60,R_4,27,"Tram, or metro",,Good,Good
 """

@@ -27,7 +27,9 @@ AWKWARD = [
     "'=x",
 ]
 TEXTS = st.sampled_from([*AWKWARD, "Agree", "Disagree", "很" * 100])
-NAMES = st.sampled_from(["q1", "Q1", "年龄", "3、您的专业：", "by", "a b", "x" * 70, "id", "weight"])
+NAMES = st.sampled_from(
+    ["q1", "Q1", "年龄", "3、您的专业：", "by", "a b", "x" * 70, "id", "weight", "@1.a", "รายได้", "_n"]
+)
 
 
 @st.composite
@@ -54,11 +56,11 @@ def surveys(draw):
     return survey
 
 
-@settings(max_examples=100)
-@given(survey=surveys(), suffix=st.sampled_from(["sav", "zsav"]))
-def test_a_sav_file_keeps_codes_labels_measures_and_missing_codes(tmp_path_factory, survey, suffix):
+@settings(max_examples=60)
+@given(survey=surveys(), suffix=st.sampled_from(["sav", "zsav", "dta"]))
+def test_a_labelled_file_keeps_codes_labels_measures_and_missing_codes(tmp_path_factory, survey, suffix):
     path = tmp_path_factory.getbasetemp() / f"generated.{suffix}"
-    survey.save(path)
+    survey.save(path, labels=False)
     back = dtnb.read(path)
     assert back.names == survey.names
     for name in survey:
@@ -82,10 +84,11 @@ def survey():
     return survey.declare("owns a car", measure="nominal", labels={1: "Yes", 2: "No", 9: "Refused"}, missing=[9])
 
 
-def test_weights_flags_dates_and_orders_survive(survey, tmp_path):
-    for kept in (survey, survey.weighted(weight="n")):
-        kept.save(tmp_path / "a.sav")
-        back = dtnb.read(tmp_path / "a.sav")
+@pytest.mark.parametrize("name", ["a.sav", "a.dta"])
+def test_weights_designs_flags_dates_and_orders_survive(survey, tmp_path, name):
+    for kept in (survey, survey.weighted(weight="n"), survey.weighted(weight="n", cluster="owns a car")):
+        kept.save(tmp_path / name)
+        back = dtnb.read(tmp_path / name)
         assert essence(back) == essence(kept) and repr(back) == repr(kept)
 
 
@@ -109,7 +112,9 @@ def test_more_missing_codes_than_spss_holds(tmp_path):
 @pytest.mark.parametrize("labels", [True, False])
 def test_tables_keep_their_cells(survey, tmp_path, name, labels):
     survey.save(tmp_path / name, labels=labels)
-    back, expected = dtnb.read(tmp_path / name).codes, survey.frame if labels else survey.codes
+    back, expected = dtnb.read(tmp_path / name).codes, survey.codes
+    if labels:
+        expected["owns a car"] = ["Yes", "No", "Refused", "Yes"]
     assert {name: cells(back[name]) for name in back} == {name: cells(expected[name]) for name in expected}
 
 

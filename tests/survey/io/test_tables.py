@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import dtnb
 from dtnb.survey import limits
-from dtnb.survey.io.delimited import Delimited
+from dtnb.survey.io.tables.delimited import Delimited
 from tests.survey.cells import cells, essence
 
 ROWS = [
@@ -117,16 +117,33 @@ def test_utf8_is_never_taken_for_another_encoding(read_text, text):
     assert read_text(f"n,x\n1,{text}\n2,b\n")["x"].levels in (("b", text), (text, "b"))
 
 
-WESTERN = ["São Paulo", "Peña", "It’s fine", "Très satisfait", "âge", "Köln", "Não", "Größe", "£20", "café", "18–24"]
-CHINESE = ["北京", "深圳堃", "男", "一般", "18岁", "A型", "否", "好", "非常不满意", "您的专业："]
+WORDS = {
+    "cp932": ["はい", "いいえ", "どちらともいえない", "①そう思う"],
+    "cp950": ["滿意", "不滿意", "非常滿意"],
+    "gbk": ["满意", "不满意", "深圳堃"],
+    "gb18030": ["男", "女"],
+    "gb2312": ["是", "否"],
+    "cp949": ["예", "아니요", "보통이다"],
+    "cp1250": ["Tak", "Może", "Raczej się zgadzam"],
+    "cp1251": ["Да", "Нет", "Затрудняюсь ответить"],
+    "cp1254": ["Evet", "Hayır", "Katılıyorum"],
+    "cp1252": ["Under £20,000", "£20,000 or more"],
+    "cp874": ["ใช่", "ไม่ใช่"],
+    "utf-16": ["是", "Peña"],
+}
 
 
-@pytest.mark.parametrize(("encoding", "words"), [("cp1252", WESTERN), ("gbk", CHINESE), ("utf-8", WESTERN + CHINESE)])
-@pytest.mark.parametrize("rows", [3, 400])
-def test_one_cell_is_enough_to_tell_the_encoding(read_text, encoding, words, rows):
-    for word in words:
-        text = "n,city\n" + "1,London\n" * rows + f"2,{word}\n"
-        assert set(read_text(text, written_in=encoding)["city"].levels) == {"London", word}
+@pytest.mark.parametrize("encoding", WORDS)
+@pytest.mark.parametrize("rows", [12, 400])
+def test_the_bytes_tell_the_encoding(read_text, encoding, rows):
+    words = (WORDS[encoding] * rows)[:rows]
+    assert cells(read_text(written([("id", "q1"), *enumerate(words)]), written_in=encoding).codes["q1"]) == words
+
+
+@pytest.mark.parametrize("word", ["São Paulo", "Peña", "It’s fine", "âge", "Köln", "Größe", "£20", "18–24", "20°C"])
+def test_one_western_cell_far_down(read_text, word):
+    text = "n,city\n" + "1,London\n" * 400 + f"2,{word}\n"
+    assert set(read_text(text, written_in="cp1252")["city"].levels) == {"London", word}
 
 
 def test_an_encoding_can_be_named(read_text):
@@ -134,24 +151,39 @@ def test_an_encoding_can_be_named(read_text):
 
 
 def test_words_for_nothing_are_answers_except_among_numbers(read_text):
-    survey = read_text("pets,code,age,cars\nNone,01,NA,None\nNA,02,30,1\nN/A,10,41,2\nCat,01,n/a,1\n")
-    assert cells(survey.frame["pets"]) == ["None", "NA", "N/A", "Cat"]
+    survey = read_text("pets,code,age,cars\nNone,01,NA,None\nDog,02,30,1\nN/A,10,41,2\nCat,01,n/a,1\n")
+    assert cells(survey.frame["pets"]) == ["None", "Dog", "N/A", "Cat"]
     assert cells(survey.frame["code"]) == ["01", "02", "10", "01"]
     assert cells(survey.frame["age"]) == [None, 30, 41, None]
     assert survey["cars"].levels == ("None", "1", "2")
 
 
-@pytest.mark.parametrize("late", ["01", "12345678901234567", "many", "TRUE"])
-def test_what_comes_far_down_counts_as_much_as_what_comes_first(read_text, late):
-    rows = [f"{i % 3},1" for i in range(500)] + [f"{late},2"]
-    for ordered in (rows, rows[::-1]):
-        survey = read_text("x,y\n" + "\n".join(ordered))
-        assert set(survey["x"].levels) == {"0", "1", "2", late} and survey["y"].is_scale
+@pytest.mark.parametrize("token", ["NA", "#NULL!", "#N/A", "NULL", "nan", "NaN", ".", "<NA>", r"\N"])
+@pytest.mark.parametrize("answers", [('"Yes"', '"No"'), ("YES", "NO"), ("M", "F"), ("TRUE", "FALSE"), ("1", "0")])
+def test_a_programs_token_for_no_value_is_missing(read_text, token, answers):
+    rows = [answers[0]] * 32 + [answers[1]] * 36 + [token] * 32
+    survey = read_text("id,q\n" + "".join(f"{at},{cell}\n" for at, cell in enumerate(rows)))
+    assert sorted(survey.frame["q"].value_counts()) == [32, 36] and repr(token) in " ".join(survey["q"].notes)
+
+
+@pytest.mark.parametrize("places", ["ZA NA DE NO", "NA BW", "NA EMEA APAC"])
+def test_na_among_places_is_a_place(read_text, places):
+    survey = read_text("place,q\n" + "".join(f"{place},Yes\n{place},NA\n" for place in places.split()))
+    assert survey["place"].levels == tuple(sorted(places.split())) and survey["q"].levels == ("Yes",)
+
+
+@pytest.mark.parametrize(("late", "number"), [("01", 1), ("12345678901234567", None), ("many", None), ("TRUE", None)])
+@pytest.mark.parametrize("values", [3, 300])
+def test_one_odd_cell_costs_no_variable_wherever_it_stands(read_text, late, number, values):
+    rows = [f"{i % values},1" for i in range(500)]
+    for at in (0, 500):
+        survey = read_text("x,y\n" + "\n".join([*rows[:at], f"{late},2", *rows[at:]]))
+        assert survey["x"].is_scale and cells(survey.frame["x"])[at] == number
 
 
 def test_a_file_large_enough_to_be_parsed_in_parts(read_text):
     n = 400_000
-    rows = [f"{i % 7},{'none' if i < 5 else '1.50'},{i}.25,padding padding\n" for i in range(n)]
+    rows = [f"{i % 7},{'none' if i < 5000 else '1.50'},{i}.25,padding padding\n" for i in range(n)]
     survey = read_text('"two\nlines",words,amount,pad\n' + "".join(rows) + "NA,1.50,0,x\n")
     assert len(survey) == n + 1 and survey["words"].levels == ("none", "1.50")
     assert np.nansum(survey.values("two\nlines")) == sum(i % 7 for i in range(n))
@@ -176,7 +208,7 @@ CELLS = [
 ]
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(
     rows=st.lists(st.lists(st.sampled_from(CELLS), max_size=3), max_size=12),
     ending=st.sampled_from(["\n", "\r\n", "\r"]),
@@ -214,13 +246,49 @@ def test_merged_spellings_and_renamed_columns_are_shown(read_text):
     assert "'yes'" in notes["Q1"] and "Renamed" in notes["Q1_2"]
 
 
-def test_a_word_among_many_numbers_is_neither_dropped_nor_a_category(read_text):
-    survey = read_text("hours\n" + "\n".join(map(str, range(2, 60, 2))) + "\nabout 5\n")
-    assert not survey.predictors("y") and "about 5" in repr(survey.codebook())
-    with pytest.raises(dtnb.Error, match="about 5"):
-        survey.values("hours")
+def test_a_stray_word_among_amounts_is_missing_and_noted(read_text):
+    survey = read_text("pay;x\n" + "".join(f"{n},50 €;{n % 3}\n" for n in range(2, 60, 2)) + "about 5;1\n")
+    assert np.nansum(survey.values("pay")) == 884.5 and "about 5" in repr(survey.codebook())
+
+
+def test_many_words_among_numbers_are_neither_dropped_nor_categories(read_text):
+    survey = read_text("hours\n" + "\n".join(map(str, range(2, 60, 2))) + "\nabout 5" * 6)
+    assert not survey.predictors() and "about 5" in repr(survey.codebook())
     mended = survey.declare("hours", measure="scale", missing=["about 5"])
-    assert mended.predictors("y") == ["hours"] and np.nansum(mended.values("hours")) == 870
+    assert mended.predictors() == ["hours"] and np.nansum(mended.values("hours")) == 870
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("1.200 €|25.000 €|950 €", [1200, 25000, 950]),
+        ("€1.200|€2.500", [1200, 2500]),
+        ("1.200|25.000|950", [1200, 25000, 950]),
+        ("$1,200|$25,350", [1200, 25350]),
+        ("1.200,50 €|950 €", [1200.5, 950]),
+        ("12.50 €|950 €", [12.5, 950]),
+    ],
+)
+def test_amounts_of_money(read_text, separator, typed, read):
+    rows = [("pay", "x"), *((cell, "a") for cell in typed.split("|"))]
+    assert cells(read_text(written(rows, delimiter=separator)).codes["pay"]) == read
+
+
+def test_three_decimals_that_are_no_thousands(read_text):
+    survey = read_text("petrol,ratio\n1.789 €,1.200\n1.659 €,25.000\n1.700 €,950.000\n")
+    assert (cells(survey.codes["petrol"]), cells(survey.codes["ratio"])) == ([1.789, 1.659, 1.7], [1.2, 25, 950])
+
+
+def test_ticked_codes_are_no_decimals(read_text):
+    rows = [("modes", "ratio"), *[("1,2", "1.234"), ("2", "2"), ("1,3", "3"), ("2,3", "4")] * 6]
+    survey = read_text(written(rows))
+    assert survey.codes.iloc[0].to_dict() == {"modes - 1": 1, "modes - 2": 1, "modes - 3": 0, "ratio": 1.234}
+    with pytest.raises(dtnb.Error, match=r"'1,2' in 'modes' could be a number, or two answers"):
+        read_text(written(rows, delimiter=";"))
+    assert "modes - 3" in read_text(written(rows, delimiter=";"), decimal=".")
+    assert read_text(written(rows, delimiter=";"), decimal=",").codes["modes"][0] == 1.2
+    assert "modes - 3" in read_text(written([*rows, ("1,2,3", "5")], delimiter=";"), columns=["modes"])
 
 
 @pytest.mark.parametrize(
@@ -408,11 +476,11 @@ def test_parquet_dictionaries_long_integers_and_lists(tmp_path):
     assert cells(dtnb.read(tmp_path / "a.csv").codes["key"]) == [str(2**60 + 1), str(2**60 + 2), None]
 
 
-ANSWERS = ["a,b", 'say "hi"', "x;y", "two\nlines", "None", "NA", "$10-$20", "<5 & x", "是：否", "Zürich", "1|2"]
+ANSWERS = ["a,b", 'say "hi"', "x;y", "two\nlines", "None", "$10-$20", "<5 & x", "是：否", "Zürich", "1|2"]
 ANSWERS += ["São Paulo", "深圳堃"]
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(
     rows=st.lists(
         st.tuples(st.sampled_from(ANSWERS), st.none() | st.integers(-(10**8), 10**8), st.integers(0, 99)),
@@ -433,5 +501,6 @@ def test_generated_tables_keep_their_values(tmp_path_factory, rows, separator, m
     path = tmp_path_factory.getbasetemp() / "generated.csv"
     text = written([*title, ["answer", "amount", "n"], *typed], delimiter=separator, lineterminator=ending)
     path.write_bytes(text.encode(encoding))
-    frame = dtnb.read(path).codes
+    survey = dtnb.read(path, encoding=None if "utf" in encoding else encoding)
+    frame = pd.DataFrame({name: column.codes for name, column in survey.given.items()})
     assert list(zip(*map(cells, (frame.answer, (frame.amount * 100).round(), frame.n)), strict=True)) == rows

@@ -1,4 +1,4 @@
-"""What pyreadstat does not report of an SPSS file: its WEIGHT BY, its roles, and if it names an encoding.
+"""What pyreadstat does not read or write of an SPSS file, such as its WEIGHT BY and its roles.
 
 The layout follows the PSPP Developers Guide, "System File Format" and "Portable File Format".
 """
@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 WEIGHT_AT, DICTIONARY_AT = 76, 176
 VARIABLE, VALUE_LABELS, LABELLED_VARIABLES, DOCUMENT, EXTENSION, END = 2, 3, 4, 6, 7, 999
-ATTRIBUTES, ENCODING = 18, 20
+SETS, LONG_NAMES, ATTRIBUTES, ENCODING = 7, 13, 18, 20
 
 
 @dataclass
@@ -23,15 +23,22 @@ class Header:
     """Counted from 1 in the 8-byte slots of a case; 0 if there is no weight."""
     numeric_slots: list[int] = field(default_factory=list)
     extensions: dict[int, bytes] = field(default_factory=dict)
+    end: int = 0
+    """The byte at which the dictionary's closing record starts."""
 
     def weight(self, numeric_names: list[str]) -> str | None:
         """The name of the WEIGHT BY variable. Strings take many slots, so only numbers are counted."""
         return dict(zip(self.numeric_slots, numeric_names, strict=False)).get(self.weight_slot)
 
-    def unused(self, encoding: str) -> set[str]:
-        """The variables whose role is None or Partition."""
+    def roles(self, encoding: str) -> dict[str, str]:
+        """The digit for each variable's role, where that is not Input."""
         attributes = self.extensions.get(ATTRIBUTES, b"").decode(encoding, errors="replace")
-        return set(re.findall(r"(?:^|/)([^/:]+):[^/]*?\$@Role\('[34]'", attributes))
+        return dict(re.findall(r"(?:^|/)([^/:]+):[^/]*?\$@Role\('([1-5])'", attributes))
+
+    def short_names(self) -> dict[str, str]:
+        """The eight bytes by which older records know each variable, in a file in UTF-8."""
+        pairs = (pair.partition("=") for pair in self.extensions[LONG_NAMES].decode(errors="replace").split("\t"))
+        return {long: short for short, _, long in pairs}
 
 
 def sav_header(path: Path) -> Header:
@@ -74,6 +81,7 @@ def _walk(file: BinaryIO, order: str, header: Header, size: int) -> None:
             raise struct.error(f"its dictionary has a record of the unknown type {record}")
     if widths != [slot for width in widths if 0 <= width < 256 for slot in [width] + [-1] * ((width - 1) // 8)]:
         raise struct.error("its variables' widths do not add up")
+    header.end = file.tell() - 4
     header.numeric_slots = [slot for slot, width in enumerate(widths, 1) if width == 0]
 
 
@@ -89,6 +97,23 @@ def set_weight(path: Path, numeric_position: int) -> None:
     with path.open("r+b") as file:
         file.seek(WEIGHT_AT)
         file.write(struct.pack("=i", slot))
+
+
+def amend(path: Path, names: dict[str, str], extensions: dict[int, str]) -> None:
+    """In a .sav file that was just written, exchange names for others as long, and add some records."""
+    end, data = sav_header(path).end, path.read_bytes()
+    dictionary, cases = data[: end + 8], bytearray(data[end + 8 :])
+    for old, new in names.items():
+        before = re.escape(struct.pack("=i", len(old.encode())))
+        pattern = rb"(?<==)%b(?=[\t\x07\xe7])|(?<=%b)%b" % (re.escape(old.encode()), before, re.escape(old.encode()))
+        dictionary = re.sub(pattern, new.encode(), dictionary)
+    bodies = {kind: text.encode() for kind, text in extensions.items() if text}
+    added = b"".join(struct.pack("=4i", EXTENSION, kind, 1, len(body)) + body for kind, body in bodies.items())
+    if data.startswith(b"$FL3"):  # compressed cases come with their own places in the file
+        trailer = struct.unpack_from("=q", cases, 8)[0] - len(dictionary)
+        for block in (0, *range(trailer + 24, len(cases), 24)):
+            struct.pack_into("=2q", cases, block, *(at + len(added) for at in struct.unpack_from("=2q", cases, block)))
+    path.write_bytes(dictionary[:end] + added + dictionary[end:] + cases)
 
 
 def por_weight(path: Path) -> str | None:

@@ -1,15 +1,40 @@
 """Where a table's header is, and what it says about each column."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from enum import Enum, auto
+from typing import ClassVar
+
+import numpy as np
 
 from dtnb.errors import Error
-from dtnb.survey.infer.wording import is_no_number, listed, unguarded
-from dtnb.survey.io.numbers import is_number
+from dtnb.survey.column import Column
+from dtnb.survey.infer.wording import is_no_number, unguarded
+from dtnb.survey.io.notes import FileNote
+from dtnb.survey.io.tables.amounts import is_number
+from dtnb.survey.io.tables.cells import TextCells
+from dtnb.survey.notes import Note, Notice, listed
 
 Rows = list[list[str]]
 MOST_TITLE_ROWS = 40
+
+
+class Holds(Enum):
+    """What a header shows a column to hold."""
+
+    ANYTHING = auto()
+    RECORD = auto()
+    """What the platform noted about a response, such as its time or its id."""
+    TYPED = auto()
+    """What respondents typed."""
+    BOX = auto()
+    """Perhaps one box of a tick-all question: one value, or nothing."""
+    FLAG = auto()
+    """One box of a tick-all question, as 1 or 0."""
+    JOINED = auto()
+    """All the options that were ticked, in one cell."""
 
 
 @dataclass
@@ -19,19 +44,61 @@ class Heading:
     name: str
     label: str = ""
     group: str = ""
-    set_aside: str = ""
-    kind: Literal["", "typed", "box", "multiple"] = ""
-    """Whether people typed the answer, ticked one box of several, or chose several options in one cell."""
+    holds: Holds = Holds.ANYTHING
 
 
 @dataclass
 class Layout:
-    """The columns of a table, and the number of header rows that they take up."""
+    """The columns of a table, and the number of header rows that they take up. Each platform has a subclass."""
 
     headings: list[Heading]
-    depth: int
-    platform: str = ""
-    notes: list[str] = field(default_factory=list)
+    depth: int = 1
+    notes: list[Note] = field(default_factory=list)
+
+    platform: ClassVar[str] = ""
+    gaps: ClassVar[tuple[str, ...]] = ()
+    """What the platform writes where there is no answer."""
+    has_decimal_points: ClassVar[bool] = False
+    """Whether it writes them in every language, so that "1,2" can only be two ticks."""
+    skips_are_blank: ClassVar[bool] = False
+    """Whether a respondent who ticked no box of a question counts as not having answered it."""
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Layout | None":
+        """The layout, if the first of these rows is the header of this platform's export."""
+        return None
+
+    @property
+    def status(self) -> int | None:
+        """The position of the column that tells previews and tests from responses."""
+        return None
+
+    def is_test(self, status: object) -> bool:
+        """Whether that column's cell marks a row as no respondent's."""
+        return False
+
+    def responses(self, places: np.ndarray, statuses: Sequence[object]) -> tuple[np.ndarray, list[Note]]:
+        """The rows that are no tests, given each row's place among the statuses. A file of only tests keeps all."""
+        is_test = np.array([*map(self.is_test, statuses), False]).take(places)
+        if is_test.all():
+            return np.arange(len(places)), [FileNote.ONLY_TESTS()]
+        return np.flatnonzero(~is_test), [Notice.TEST_ROWS(n=int(is_test.sum()))] if is_test.any() else []
+
+    def parted(self, heading: Heading, cells: TextCells) -> tuple[TextCells, dict[str, TextCells]]:
+        """A column's answers without the platform's marks, and any typed text among them under a name's ending."""
+        return cells, {}
+
+    def joint(self, heading: Heading, column: Column) -> str:
+        """What stands between the options in a column's cells, if the platform shows it to be tick-all."""
+        return ""
+
+
+def bracketed(name: str, text: str) -> Heading:
+    """The heading of a column whose header says "question", or "question [item]"."""
+    text = " ".join(text.split())
+    if found := re.fullmatch(r"(.+?) \[(.+)\]", text):
+        return Heading(name, f"{found[1]} - {found[2].replace('][', ' - ')}", found[1])
+    return Heading(name, "" if text == name else text)
 
 
 def header_row(rows: Rows) -> int:
@@ -69,13 +136,13 @@ def plain_layout(rows: Rows, is_stated: bool) -> Layout:
     headings = [Heading(unguarded(name)) for name in names]
     second = rows[1] if len(rows) > 2 else []
     if not (_stands_out(second, rows[2:], at_least=2) or set(second) - {""} == {"-"}):
-        return Layout(headings, 1)
+        return Layout(headings)
     for heading, text in zip(headings, second, strict=True):
         if not heading.name:  # under a merged cell
             heading.name = text
         elif not is_no_number(text):
             heading.label = text if len(text) > 8 else f"{heading.name} ({text})"
-    return Layout(headings, 2, notes=[f"The row below the names is read as labels: {listed(filter(None, second))}."])
+    return Layout(headings, 2, [FileNote.LABEL_ROW(labels=list(filter(None, second)))])
 
 
 def _numeric_columns(rows: Rows) -> list[int]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
+
+from dtnb.survey.numbers import parse_amount
 
 TOTAL = re.compile(r"((grand )?totals?|sum|合计|总计)[:：]?", re.IGNORECASE)
 FOOTNOTE = re.compile(r"```|[#*] |(sources?|notes?|base|注|备注|数据来源|来源) ?[:：]", re.IGNORECASE)
@@ -23,7 +24,11 @@ def is_below_the_data(footer: list[str], rows: Iterator[list[str]]) -> bool:
     """A full last row that says "Total" may be an answer. It is none if it sums a column or stands under numbers."""
     if not all(footer):
         return True
-    numbers = pd.DataFrame(rows).map(lambda cell: cell.replace(",", ".") or "0").apply(pd.to_numeric, errors="coerce")
-    sums = numbers.sum(skipna=False)
-    stated = pd.to_numeric(pd.Series(footer).str.replace(",", "."), errors="coerce")
-    return bool(sums.empty or pd.notna(sums[0]) or np.isclose(sums, stated, rtol=1e-3).any())
+    sums = np.array([[_number(cell or "0") for cell in row] for row in rows]).sum(axis=0)
+    stated = list(map(_number, footer))
+    return bool(not sums.shape or not np.isnan(sums[0]) or np.isclose(sums, stated, rtol=1e-3).any())
+
+
+def _number(cell: str) -> float:
+    amount = parse_amount(cell) or parse_amount(cell, ",")
+    return amount.number if amount else np.nan
