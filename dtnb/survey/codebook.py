@@ -12,6 +12,7 @@ import pandas as pd
 from dtnb.files import PathLike
 from dtnb.survey.column import Column
 from dtnb.survey.infer.strays import SENTINELS
+from dtnb.survey.infer.typed import is_sentence
 from dtnb.survey.infer.wording import fold
 from dtnb.survey.notes import Note, Remark, SetAside
 from dtnb.survey.variable import Code, Variable, natural
@@ -56,8 +57,9 @@ class Codebook:
     owns  nominal  No, Yes
     """
 
-    def __init__(self, survey: "Survey", search: str = "", lang: str = "en") -> None:
-        self._survey, self._say = survey, (say := Words(lang))
+    def __init__(self, survey: "Survey", search: str = "", lang: str | None = None) -> None:
+        say = Words.suiting(lang, *(column.label or name for name, column in survey.given.items()))
+        self._survey, self._say = survey, say
         roles = dict.fromkeys(survey.design.info.columns if survey.design else (), say("sample design"))
         roles |= {survey.weight or "": say("weight"), survey.frequency or "": say("frequency")}
         entries = (_entry(survey.discreet(name), roles.get(name, ""), say) for name in survey)
@@ -89,7 +91,7 @@ class Codebook:
         """Write an .xlsx or .csv file to edit in a spreadsheet and give to `dtnb.read(..., codebook=)`."""
         from dtnb.survey.io.codebook_file import save_codebook
 
-        save_codebook([self._survey.column(entry.variable.name) for entry in self.entries], path)
+        save_codebook([self._survey.discreet(entry.variable.name) for entry in self.entries], path)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -126,7 +128,14 @@ class Codebook:
 
 
 def _said(notes: Iterable[Note], say: Words) -> tuple[str, ...]:
-    return tuple(note.said(say) if isinstance(note, Note) else note for note in notes)
+    return tuple(_without_sentences(note).said(say) if isinstance(note, Note) else note for note in notes)
+
+
+def _without_sentences(note: Note) -> Note:
+    """A note may quote cells, but not those in which a respondent wrote a sentence."""
+    quoted = {name: note.facts[name] for name in ("cells", "texts") if name in note.facts}
+    masked = {name: ["…" if is_sentence(cell) else cell for cell in cells] for name, cells in quoted.items()}
+    return note.kind(**note.facts | masked)
 
 
 def _searchable(entry: CodebookRow) -> str:
@@ -146,7 +155,12 @@ def _entry(column: Column, role: str, say: Words) -> CodebookRow:
     entry = partial(CodebookRow, variable, role, say(reason) if reason and not role else "", valid, empty, non_answers)
     notes = _said(variable.notes, say)
     if reason.is_personal or reason in (SetAside.MIXED, SetAside.TIME) or column.is_unlisted:
-        return entry({}, say("{n} different", n=count(pd.Series(column.codes).nunique())), [], notes)
+        return entry(
+            {},
+            say("{n} different", n=count(pd.Series(column.codes).nunique())),
+            [],
+            () if reason.is_personal else notes,
+        )
     if variable.is_scale:
         numbers = column.values[np.isfinite(column.values)].astype(float)
         return entry({}, *_spread(numbers, say), notes + _said(_doubts(numbers), say))

@@ -76,7 +76,7 @@ class Column:
             try:
                 places, found = factorized(self.codes)
             except TypeError:  # cells that hold lists
-                places, found = factorized(pd.Series(self.codes).astype("str"))
+                places, found = factorized(pd.Series(self.codes).map(str, na_action="ignore"))
         return places, [code if type(code) is str else as_code(code) for code in found.tolist()]
 
     @cached_property
@@ -174,7 +174,8 @@ class Column:
     def described(self, variable: Variable) -> "Column":
         """The same codes under another Variable."""
         other = copy.copy(self)
-        vars(other).pop("values", None)
+        if "values" in vars(self) and _reading(variable) != _reading(self.variable):
+            del other.values
         other.name, other.variable = variable.name, variable
         return other
 
@@ -188,6 +189,11 @@ class Column:
         part.written = None if self.written is None else self.written[rows]
         part.stored = self.stored
         return part
+
+
+def _reading(variable: Variable) -> tuple:
+    """All that decides a column's values."""
+    return variable.is_scale, variable.levels, variable.missing, variable.missing_ranges
 
 
 def factorized(cells: Any) -> tuple[np.ndarray, Any]:

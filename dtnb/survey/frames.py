@@ -18,7 +18,7 @@ from dtnb.survey.variable import Variable
 def as_frame(data: Any) -> pd.DataFrame:
     """A pandas frame that the caller's later changes do not reach."""
     if isinstance(data, pd.DataFrame):
-        return data.copy(deep=False)
+        return data.copy(deep=pd.__version__ < "3")  # from 3.0, pandas copies when either side is written to
     import narwhals
 
     frame = narwhals.from_native(data, pass_through=True)

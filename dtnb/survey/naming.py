@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from dtnb.errors import Error, unknown
-from dtnb.survey.infer.lexicon import CJK
+from dtnb.survey.infer.lexicon import CHARACTER, LETTERS
 from dtnb.survey.infer.wording import fold
 from dtnb.survey.variable import Variable
 from dtnb.text.formats import shortened
@@ -20,7 +20,7 @@ def find(wanted: object, variables: Collection[Variable], kind: str = "column") 
     """
     text = fold(str(wanted))
     is_question = not re.fullmatch(r"[a-z_.]*\d[a-z\d_.]*|\W*", text)  # "q1" is no part of "Ask if q1 is yes"
-    part = re.compile(rf"(?<![^\W{CJK}]){re.escape(text)}(?![^\W{CJK}])|(?=[{CJK}]){re.escape(text)}")
+    part = re.compile(rf"(?<![\d{LETTERS}]){re.escape(text)}(?![\d{LETTERS}])|(?={CHARACTER}){re.escape(text)}")
     for fits in (
         lambda variable: variable.name == str(wanted),
         lambda variable: text in _wordings(variable),
@@ -99,7 +99,7 @@ def _not_found(wanted: object, variables: Collection[Variable], kind: str) -> Er
 
 def _words(text: str) -> list[str]:
     """Words of three letters or more, and pairs of Chinese or Japanese characters."""
-    return re.findall(rf"[^\W{CJK}]{{3,}}", text) + re.findall(rf"(?=([{CJK}]{{2}}))", text)
+    return re.findall(rf"[\d{LETTERS}]{{3,}}", text) + re.findall(rf"(?=({CHARACTER}{{2}}))", text)
 
 
 def _shown(variables: Sequence[Variable], most: int = 5) -> str:

@@ -37,7 +37,7 @@ def without_typed_answers(column: Column, frequencies: np.ndarray | None) -> Col
 def private_answers(column: Column, frequencies: np.ndarray | None) -> set[Code]:
     """The levels that may be a few respondents' own words. Those of a scale, or that someone listed, are not."""
     variable = column.variable
-    if variable.is_scale or column.is_numeric or variable.set_aside.is_personal or variable.has(Remark.ORDER_DECLARED):
+    if variable.is_scale or column.is_numeric or variable.has(Remark.ORDER_DECLARED):
         return set()
     unlisted = variable.off_scale if variable.measure == "ordinal" else variable.levels
     if not any(typed.is_sentence(code) for code in unlisted if code not in variable.labels):

@@ -18,7 +18,6 @@ from dtnb.survey.predictor import as_predictor
 from dtnb.survey.survey import Survey
 from dtnb.survey.target import base_notices, with_typed_answers_pooled
 from dtnb.survey.variable import Filter, Variable
-from dtnb.text.formats import shortened
 
 Names = dict[str, Notice]
 """Predictors, each with what is to be said of it."""
@@ -157,14 +156,15 @@ def _with_filters(survey: Survey, target: Column, columns: Sequence[Column], rou
 
 
 def _told(columns: Sequence[Column], reasons: Names) -> list[Note]:
-    """A notice for each reason. The options of a tick-all question go by its name."""
-    named: dict[Notice, dict[str, None]] = {}
+    """A notice for each reason. A tick-all question is named once, and one or two questions are given in words."""
+    named: dict[Notice, dict[str, str]] = {}
     for variable in (column.variable for column in columns if column.name in reasons):
         is_option = variable.has(Remark.OPTION) or variable.has(Remark.TICK_BOX)
-        named.setdefault(reasons[variable.name], {})[
-            variable.group if is_option and variable.group else variable.name
-        ] = None
-    return [kind(names=[shortened(name, 60) for name in named[kind]]) for kind in Notice if kind in named]
+        name = variable.group if is_option and variable.group else variable.name
+        is_bare = variable.label and name == variable.name and " " not in name
+        named.setdefault(reasons[variable.name], {})[name] = f"{name}: {variable.title}" if is_bare else name
+    shown = {kind: names.values() if len(names) < 3 else names for kind, names in named.items()}
+    return [kind(names=list(shown[kind])) for kind in Notice if kind in shown]
 
 
 def _mended(columns: Sequence[Column]) -> list[Note]:

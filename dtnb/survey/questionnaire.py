@@ -76,7 +76,6 @@ class Questionnaire(Mapping[str, Column]):
         other = Questionnaire(self.given | {name: column for name, column in new.items() if name not in are_options})
         other._seen = {name: column for name, column in self._seen.items() if name not in stale} | new
         other._options = {name: options for name, options in self._options.items() if name not in new}
-        other._titles = self._titles
         return other
 
     def showing(self, columns: Iterable[Column]) -> "Questionnaire":

@@ -145,10 +145,11 @@ class Survey:
         """The file's own codes, non-answers included. Typed numbers are parsed, and spellings merged."""
         return pd.DataFrame({name: column.codes for name, column in self._columns.items()}, self._index)
 
-    def codebook(self, search: str = "", *, lang: str = "en") -> "Codebook":
+    def codebook(self, search: str = "", *, lang: str | None = None) -> "Codebook":
         """One row a variable: its answers, its non-answers, and what was inferred or set aside, and why.
 
-        `search` keeps the variables whose name, label, answers or notes hold that text.
+        `search` keeps the variables whose name, label, answers or notes hold that text. `lang` is "en" or "zh";
+        without it, the codebook is in Chinese if the questions are.
 
         >>> dtnb.Survey(pd.DataFrame({"age": [30, 41, None]})).codebook().frame.loc["age", "missing"]
         np.int64(1)

@@ -50,6 +50,7 @@ def test_a_frames_types_decide_the_measures(column, measure, levels, values):
     json.dumps(asdict(survey["x"]), allow_nan=False)
 
 
+@pytest.mark.skipif(pd.__version__ < "3", reason="without copy-on-write, a snapshot needs a copy")
 def test_numbers_and_categories_are_not_copied():
     frame = pd.DataFrame({"x": [1.5, 2.5], "c": pd.Categorical(["a", "b"])})
     survey = dtnb.Survey(frame)

@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-CJK = "぀-ヿ一-鿿"  # scripts with no spaces between words
-LETTER = rf"[^\W\d{CJK}]"
+# The alphabets that put spaces between words. Naming the other scripts would make each pattern slow to compile.
+LETTERS = "a-zA-ZÀ-ÖØ-öø-ԯḀ-ỿ"
+CHARACTER = rf"[^\W\d_{LETTERS}]"  # of Chinese, Japanese, Korean or Thai
 
 
 @cache
@@ -46,7 +47,7 @@ def pattern(*keys: str) -> re.Pattern[str]:
 
 def whole_words(expression: str) -> re.Pattern[str]:
     """An expression that is not found inside a longer word."""
-    return re.compile(rf"(?<!{LETTER})(?:{expression})(?!{LETTER})")
+    return re.compile(rf"(?<![{LETTERS}])(?:{expression})(?![{LETTERS}])")
 
 
 def any_of(words: Iterable[str]) -> re.Pattern[str]:

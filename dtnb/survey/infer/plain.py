@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 from dtnb.survey.infer.wording import says
 
@@ -17,7 +18,7 @@ NUMBER = re.compile(
 )
 BRACKETS = re.compile(r" ?(?:\[([^\[\]]*)(?:\]|$)|[(（【{]([^()（）【】{}]*)[)）】}])")
 SENTENCE = re.compile(
-    r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\.[a-z]\.) +(?![a-z\]])|(?<=[。？！])|\s*\n\s*"
+    r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\.[a-z]\.) +(?![a-z\]…])|(?<=[。？！])|\s*\n\s*"
     r"|(?<=[A-Z\d)]:) +|(?<=\.\.\.)(?=[A-Z])"
 )
 SHOUTED = re.compile(
@@ -48,6 +49,7 @@ def plain_question(text: str, name: str = "") -> str:
     return words if re.search(r"[^\W\d_]", words) else text
 
 
+@lru_cache(maxsize=1024)
 def plain_answer(text: str) -> str:
     """An answer without the marks that tell an interviewer how to read it.
 

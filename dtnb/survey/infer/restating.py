@@ -55,7 +55,9 @@ def _suspects(target: Column, columns: Sequence[Column], rows: np.ndarray) -> li
     """The columns that a few cases do not rule out. Sorted by what gives it, a variable seldom changes direction."""
     is_like_first = target.values[rows] == target.values[rows[0]]
     kinds = rows[is_like_first][:GLANCE], rows[~is_like_first][: 2 * GLANCE]
-    few = np.concatenate(kinds)[np.argsort(np.concatenate([np.linspace(0, 1, len(kind)) for kind in kinds]))]
+    few = np.concatenate(kinds)[
+        np.argsort(np.concatenate([np.arange(len(kind)) / max(len(kind), 1) for kind in kinds]))
+    ]
     y, x = target.values[few].astype(float), np.array([column.values[few] for column in columns], float)
     levels = np.array([len(column.variable.levels) for column in columns])
     x[(x < 0) & (levels > 0)[:, None]] = np.nan

@@ -34,9 +34,11 @@ def are_strays(words: Mapping[str, int], n_numbers: int) -> bool:
 def without_strays(column: Column) -> Column:
     """A frame's column of text as numbers, if only a few stray words kept it from being read as such."""
     variable, found = column.variable, column.distinct[1]
-    if variable.measure != "nominal" or variable.labels or isinstance(column.codes, pd.Categorical) or len(found) < 4:
+    if variable.measure != "nominal" or variable.labels or len(found) < 4:
         return column
     if len(found) > MOST_LEVELS or not re.search(r"(?m)^\d+(\.\d*)?$", "\n".join(map(str, found))):
+        return column
+    if isinstance(column.codes, pd.Categorical):
         return column
     if any(re.fullmatch(r"0\d+|\d{16,}", str(code)) for code in found):  # postcodes and ids are no quantities
         return column

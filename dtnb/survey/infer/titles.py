@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from dtnb.survey.infer.lexicon import CJK
+from dtnb.survey.infer.lexicon import CHARACTER
 from dtnb.survey.infer.plain import GAP, plain_question, sentences
 from dtnb.survey.infer.plain import plain_answer as plain_answer
 from dtnb.survey.infer.wording import says
@@ -17,7 +17,7 @@ SHARED = 24  # the width of a few words
 
 ITEM = re.compile(r"(.{8,}?) ?\[([^\[\]]+)\]|(.+[?？:：.…\]]) [-/] (.+)")
 BREAK = re.compile(r"(?:[?？:：…。—]+|\.+(?=[ -]))[ -]*| [-/–] ")
-WORD = re.compile(rf"[{CJK}]|[^\s{CJK}?？:：\[\]-]+ ?|.")
+WORD = re.compile(rf"(?:(?!{CHARACTER})[^\s?？:：\[\]-])+ ?|.")
 EDGES = " -–—/:：,，[]"
 ASKS = ("?", "？")
 

@@ -9,7 +9,7 @@ from dtnb.survey.infer.wording import gist, is_no_number, says
 from dtnb.survey.variable import Code
 
 FEWEST = 5  # respondents who must share a sentence before it is shown
-SENTENCE = re.compile(rf"(?:\S+\s+){{3}}\S|(?:[{lexicon.CJK}ก-๛가-힣]\W*){{7}}|\s\S*[^\W\d][.!?]$|\S@\S|://")
+SENTENCE = re.compile(rf"(?:\S+\s+){{3}}\S|(?:{lexicon.CHARACTER}\W*){{7}}|\s\S*[^\W\d][.!?]$|\S@\S|://")
 
 
 @lru_cache(maxsize=4096)

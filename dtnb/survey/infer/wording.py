@@ -99,7 +99,7 @@ def number_in(code: Code) -> float | None:
 
 def in_language_of(text: str, phrase: str) -> str:
     """A label of dtnb's own making, in Chinese if it goes with Chinese text."""
-    return Words("zh" if re.search("[一-鿿]", text) and not re.search("[぀-ヿ]", text) else "en")(phrase)
+    return Words.suiting(None, re.sub("[A-Za-z]", "", text))(phrase)
 
 
 def yes_no(question: str) -> dict[Code, str]:
