@@ -1,23 +1,25 @@
 """What each node's rate or mean is likely to be in the population, allowing for the search that found the node.
 
 A split is chosen because its branches differ most in this sample, so part of their difference is luck. Each
-split's differences are shrunk by how its statistic compares with what the same search would find in pure noise,
-and added up from the root. Only the tree's totals are read: nothing is refitted.
+branch's difference from its parent is shrunk, the more so the nearer the split is to what the same search would find
+in pure noise, and these are added up from the root. Only the tree's totals are read: nothing is refitted.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dtnb.analysis.chance import Evidence, evidence
+from dtnb.analysis.chance import evidence
 from dtnb.model import Model, Moments
 from dtnb.model.disclosure import shown_ancestors, withheld
 from dtnb.model.moments import WEIGHT, ratio
 
 LEVEL = 0.05
-TYPICAL = 0.5  # a split with this bound on its p-value, which noise often reaches, has its differences halved
-STEEPNESS = 2.0
+TYPICAL = 0.5  # the bound on the p-value of the best split that a search typically finds in noise
+CASES_A_PREDICTOR = 50.0  # with which a branch keeps half its difference, if its split is no stronger than typical
+DECISIVE = 6.0  # the strength past which the correction fades fast
 
 _known: WeakKeyDictionary[Model, Moments] = WeakKeyDictionary()
 
@@ -26,20 +28,26 @@ def training_sums(model: Model) -> Moments:
     """The totals of each node, together with those to expect."""
     if model not in _known:
         sums = model.arrays.sums
-        if model.expected is not None:
-            sums = with_expected(sums, model.expected)
-        elif _is_searched(model).any():
-            sums = with_expected(sums, _shrunk(model))
+        if _is_searched(model).any():
+            sums = with_expected(sums, _shrunk(model) if model.expected is None else model.expected)
         _known[model] = sums
     return _known[model]
 
 
 def could_be_chance(model: Model) -> np.ndarray:
-    """By node, whether it has a split that a search of so many predictors could well have found in noise."""
+    """By node, whether it has a split that a search of so many predictors could well have found in noise.
+
+    A tree that follows a smooth model made no such search, and the model was tested as a whole. If it passed, a
+    split is in doubt only if its expected differences fail Akaike's criterion.
+    """
     arrays = model.arrays
     if len(arrays) == 1:
         return ~arrays.is_leaf
-    return ~arrays.is_leaf & (evidence(model, arrays.sums[1:], arrays.parent[1:]).p > LEVEL)
+    is_doubtful = evidence(model, arrays.sums[1:], arrays.parent[1:]).p > LEVEL
+    if model.info.explainable:
+        expected = evidence(model, training_sums(model)[1:], arrays.parent[1:])
+        is_doubtful &= ~_is_searched(model) | (expected.statistic < 2 * expected.df)
+    return is_doubtful & ~arrays.is_leaf
 
 
 def are_training_sums(model: Model, sums: Moments) -> bool:
@@ -72,46 +80,81 @@ def _is_searched(model: Model) -> np.ndarray:
     return ~model.arrays.is_leaf & ~np.isin(model.ids, list(model.stated))
 
 
-def _kept(found: Evidence) -> np.ndarray:
-    """The part of the differences among each split's branches that is expected to hold."""
-    return -np.expm1(-np.log(2) * (found.statistic / found.of_noise(TYPICAL)) ** STEEPNESS)
+class _Branches(NamedTuple):
+    """A tree's branches as they may be published, so that no expected figure gives away one that is withheld.
+
+    Withheld nodes are passed over: their leaves make one more branch of the nearest node above them that is shown.
+    """
+
+    sums: Moments
+    above: np.ndarray
+    """[branch]: the position of the node that it is a branch of."""
+    of_node: np.ndarray
+    """[position]: the branch that a node is, or that a withheld leaf is part of; else -1."""
+    is_searched: np.ndarray
+    """[position]: whether a search chose any split between a node and its branches."""
+
+    @classmethod
+    def of(cls, model: Model) -> "_Branches":
+        arrays, count = model.arrays, len(model.arrays)
+        hidden = withheld(arrays, arrays.sums)
+        shown = shown_ancestors(arrays, hidden)
+        keys = np.where(hidden, np.where(arrays.is_leaf, count + shown, -1), np.arange(count))
+        keys[0] = -1
+        used, place = np.unique(keys, return_inverse=True)
+        above = np.append(shown[arrays.parent], np.arange(count))[used[1:]]
+        is_searched = np.bincount(shown, _is_searched(model), count) > 0
+        return cls(arrays.sums.pooled(place - 1, len(above)), above, place - 1, is_searched)
+
+
+def _kept(model: Model, branches: _Branches) -> np.ndarray:
+    """The part of each branch's difference from its node that is expected to hold.
+
+    Its odds are the split's strength, which is its statistic over the typical one in noise. They rise with the
+    branch's size and with the strength of the split above, and fall with the number of predictors. The form and its
+    constants were chosen by simulation, on other populations than those of benchmarks/coverage.py.
+    """
+    found, node = evidence(model, branches.sums, branches.above), branches.above
+    strength = found.statistic / found.of_noise(TYPICAL)
+    earlier = branches.above[branches.of_node[node]]
+    before = strength[np.where((node > 0) & branches.is_searched[earlier], earlier, node)]
+    size = np.nan_to_num(branches.sums.effective_n) / (CASES_A_PREDICTOR * len(model.predictors))
+    with np.errstate(invalid="ignore"):  # an empty branch of a perfect split
+        odds = np.fmax(strength[node] * np.sqrt(before * size) * (1 + (strength[node] / DECISIVE) ** 2), 0)
+    return np.where(branches.is_searched[node], 1 - 1 / (1 + odds), 1)
 
 
 def _shrunk(model: Model) -> np.ndarray:
-    """Each node's shares or mean: its parent's, plus the part that is kept of the observed step down to it.
-
-    A figure that is shown must not give away one that is withheld. So the nodes that would be withheld are passed
-    over: their leaves count as one more branch of the nearest node above them that is shown.
-    """
-    arrays, sums, count = model.arrays, model.arrays.sums, len(model.arrays)
-    hidden = withheld(arrays, sums)
-    shown = shown_ancestors(arrays, hidden)
-    pooled = np.flatnonzero(hidden & arrays.is_leaf)
-    branch = np.where(hidden, -1, np.arange(count))  # a node's own position, or `count` past that of its pool's node
-    branch[0], branch[pooled] = -1, count + shown[pooled]
-    used, place = np.unique(np.append(branch, -1), return_inverse=True)
-    branches, used = sums.pooled(place[:-1] - 1, len(used) - 1), used[1:]
-    above = np.append(shown[arrays.parent], np.arange(count))[used]
-    is_searched = np.bincount(shown, _is_searched(model), count) > 0
-    kept = np.where(is_searched, _kept(evidence(model, branches, above)), 1.0)
-
-    observed = _values(sums)
-    steps = np.where(branches.n[:, None] > 0, _values(branches) - observed[above], 0)
-    expected, room = np.vstack([observed, observed]), np.ones(count)
+    """Each node's shares or mean: its parent's, plus the part that is kept of the observed step down to it."""
+    arrays, branches, observed = model.arrays, _Branches.of(model), _values(model.arrays.sums)
+    node, share = branches.above, np.nan_to_num(ratio(branches.sums.weight, arrays.sums.weight[branches.above]))
+    steps = np.where(share[:, None] > 0, _values(branches.sums) - observed[node], 0)
+    kept, drift = _kept(model, branches)[:, None] * steps, np.zeros_like(observed)
+    np.add.at(drift, node, share[:, None] * kept)
+    kept -= drift[node]  # so that branches still add up to their node
+    expected, room = np.vstack([np.zeros_like(steps), observed[:1]]), np.ones(len(arrays))  # the root is branch -1
     for level in arrays.levels[:-1]:
-        here = np.flatnonzero((level.start <= above) & (above < level.stop))
-        node = above[here]
-        if not model.target.is_scale:  # no share may fall below zero, and branches must still add up to their node
-            np.fmin.at(room, node, np.fmin.reduce(ratio(expected[node] + 1e-12, -steps[here]), axis=1))
-        expected[used[here]] = expected[node] + (kept[node] * room[node])[:, None] * steps[here]
-    within = observed[pooled] - _values(branches)[place[pooled] - 1]  # holds only if no search made the pool's splits
-    expected[pooled] = expected[count + shown[pooled]] + np.where(is_searched[shown[pooled], None], 0, within)
-    expected = expected[:count]
-    for level in arrays.levels[:0:-1]:  # a withheld node that is split is the sum of its children
-        children = level.start + np.flatnonzero(hidden[arrays.parent[level]])
-        expected[arrays.parent[children]] = 0
+        here = np.flatnonzero((level.start <= node) & (node < level.stop))
+        start = expected[branches.of_node[node[here]]]
+        if not model.target.is_scale:  # no share may fall below zero
+            falls = -np.minimum(steps[here], kept[here])
+            np.fmin.at(room, node[here], np.fmin.reduce(ratio(start + 1e-12, falls), axis=1))
+        expected[here] = start + room[node[here], None] * kept[here]
+    by_node = _within_branches(model, branches, expected[branches.of_node])
+    return by_node[:, 0] if model.target.is_scale else by_node.clip(0, 1)
+
+
+def _within_branches(model: Model, branches: _Branches, expected: np.ndarray) -> np.ndarray:
+    """Fill in the withheld nodes. A leaf differs from the others of its branch only if no search parted them."""
+    arrays, branch = model.arrays, branches.of_node
+    is_stated = arrays.is_leaf & ~branches.is_searched[branches.above[branch]]
+    expected[is_stated] += (_values(arrays.sums) - _values(branches.sums)[branch])[is_stated]
+    is_passed = np.append(False, branch[1:] < 0)
+    expected[is_passed] = 0
+    for level in arrays.levels[:0:-1]:
+        children = level.start + np.flatnonzero(is_passed[arrays.parent[level]])
         np.add.at(expected, arrays.parent[children], expected[children] * arrays.shares[children, None])
-    return expected[:, 0] if model.target.is_scale else expected.clip(0, 1)
+    return expected
 
 
 def _values(groups: Moments) -> np.ndarray:

@@ -14,7 +14,7 @@ from dtnb.survey.infer.focus import default_focus
 
 Z = 1.959963984540054
 SMALL_BASE = 30  # effective cases, below which a figure is flagged
-DOUBT = 0.4  # of the gap between an observed and an expected figure, the part that counts as one more standard error
+MOST_INFLATION = 1.25  # of the variance of a figure that was corrected for the search
 
 Several = list | tuple | set | frozenset | range
 
@@ -32,9 +32,6 @@ class Focus:
         """These classes, named by their answers."""
         positions = tuple(sorted(set(map(int, classes))))
         return cls(positions, " / ".join(str(target.answers[i]) for i in positions))
-
-    def __index__(self) -> int:
-        return self.classes[0]
 
     def share(self, shares: np.ndarray) -> np.ndarray:
         """The sum over these classes of `shares[..., class]`, or of counts."""
@@ -158,5 +155,8 @@ def _quantile(groups: Moments) -> np.ndarray:
 
 
 def _inflation(correction: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    """The factor on a figure's variance that allows for its correction being a guess."""
-    return 1 + np.nan_to_num(ratio((DOUBT * correction) ** 2, spread))
+    """The factor on a figure's variance that allows for its correction being a guess.
+
+    It is 1 for no correction, and halfway to its limit at half a standard error.
+    """
+    return 1 + (MOST_INFLATION - 1) * np.nan_to_num(ratio(correction**2, correction**2 + spread / 4))

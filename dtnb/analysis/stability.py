@@ -93,7 +93,8 @@ def _grower(fit: Fit) -> Callable[[Sample], TreeArrays]:
     method = fit.method
     if method.options.get("prune") != "cv" or (steps := _pruning(fit)) is None:
         return lambda sample: method.on(sample).fit().arrays
-    price = np.sqrt(steps.alpha[steps.chosen] * steps.alpha[max(steps.chosen - 1, 0)])
+    low, high = steps.alpha[steps.chosen], steps.alpha[max(steps.chosen - 1, 0)]
+    price = np.sqrt(low * high) if low else high / 4  # a tree that lost no split still sets a price: below its weakest
 
     def grow(sample: Sample) -> TreeArrays:
         full = method.on(sample).full_tree()

@@ -7,7 +7,7 @@ from dtnb.analysis.comparison import evaluations_of
 from dtnb.display.tables import Table
 from dtnb.display.tables.comparison import comparison_table
 from dtnb.errors import Error, spellchecked
-from dtnb.text.words import Words
+from dtnb.model.wave import Unseen, Wave
 from dtnb.tree import Tree
 
 
@@ -18,7 +18,9 @@ def compare(
     folds: Any = 10,
     seed: int = 0,
     data: Any = None,
-    lang: str = "en",
+    unseen: Unseen = "refuse",
+    weight: Any = None,
+    lang: str | None = None,
 ) -> Table:
     """Set trees of one target side by side: their sizes, and how well they predict the same unseen cases.
 
@@ -29,6 +31,7 @@ def compare(
             leaves out one at a time), the name of a column of fold ids, or one id a row.
         seed: for dealing the folds.
         data: test data to judge on instead, which also serves for trees that were edited or loaded.
+        unseen, weight: how to take that data, as in `Tree.gains`.
 
     >>> dtnb.compare(tree, dtnb.chaid(survey, "NEWSCHAN"), folds=5).frame.tree.tolist()
     ['CART', 'CHAID']
@@ -38,5 +41,5 @@ def compare(
         raise Error(f"compare takes trees, as in compare(first, second) or compare(*trees), but was given: {found}.")
     if names is not None and (isinstance(names, str) or len(names) != len(trees)):
         raise Error(f"names must be a list of {len(trees)} names, one for each tree, not {names!r}.")
-    evaluations = evaluations_of([tree.fit for tree in trees], data, folds, seed)
-    return comparison_table(evaluations, None if names is None else list(map(str, names)), Words(lang))
+    evaluations = evaluations_of([tree.fit for tree in trees], Wave.optional(data, unseen, weight), folds, seed)
+    return comparison_table(evaluations, None if names is None else list(map(str, names)), trees[0].model.words(lang))

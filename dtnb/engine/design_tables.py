@@ -51,7 +51,7 @@ class DesignTables:
                     )
                 start, end = np.zeros((2, 1, nodes), np.int64)
                 end[0, node] = len(value)
-                table = self._table(cases._replace(group=bins, groups=len(value)), df, by_own_clusters=True)
+                table = self._table(cases._replace(group=bins, groups=len(value)), df)
                 yield Histograms(np.array([predictor]), start, end, value, table), df
 
     def of_nodes(self, frontier: Frontier) -> tuple[np.ndarray, float]:
@@ -60,7 +60,7 @@ class DesignTables:
         row, count = (np.concatenate(field) for field in zip(*((own.row, own.count) for own in nodes), strict=True))
         cases = Grouping(row, np.repeat(np.arange(len(nodes)), [len(own.row) for own in nodes]), count, len(nodes))
         df = self._df(cases)
-        return self._table(cases, df, by_own_clusters=False), df
+        return self._table(cases, df), df
 
     @property
     def _design(self) -> Design:
@@ -83,7 +83,7 @@ class DesignTables:
         members = self._design.members(cases.row, np.zeros_like(cases.row), 1)
         return float(self._design.df(members, np.array([cases.count.sum()]))[0])
 
-    def _table(self, cases: Grouping, df: float, by_own_clusters: bool) -> np.ndarray:
+    def _table(self, cases: Grouping, df: float) -> np.ndarray:
         rows, design, centre = self._rows, self._design, self.sample.centre
         weights = None if rows.weights is None else rows.weights[cases.row]
         sums = cases._replace(row=np.arange(len(cases.row))).totals(rows.y[cases.row], weights, self.classes, centre)
@@ -93,9 +93,9 @@ class DesignTables:
             as_one = Moments(sums.moments.swapaxes(0, 1).reshape(1, FREEDOM, -1))
             deviations = of_ratios(design, deviations[None], as_one)[0]
         table = np.zeros((cases.groups, DEVIATIONS + len(deviations), width))
-        table[:, :FREEDOM], table[:, FREEDOM, 0] = sums.moments[..., :width], 1e30
+        table[:, :FREEDOM], table[:, FREEDOM, 0] = sums.moments[..., :width], df * sums.n / sums.n.sum()
         table[:, DEVIATIONS:] = deviations.reshape(-1, cases.groups, width).swapaxes(0, 1)
-        if by_own_clusters and design.clusters is not None:
+        if design.clusters is not None:
             pairs = np.unique(design.clusters[cases.row] * cases.groups + cases.group)
             clusters = len(np.unique(pairs // cases.groups))
             table[:, FREEDOM, 0] = df * np.bincount(pairs % cases.groups) / clusters

@@ -15,7 +15,6 @@ from dtnb.survey.design import Design, DesignInfo, Linearised
 from dtnb.survey.design_columns import Columns, canonical
 from dtnb.survey.resampling import Resampler
 from dtnb.survey.variable import Variable
-from dtnb.text.words import Words
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,6 @@ class Weighting:
         """Every column that is or was a weight, and those of the design."""
         weights = (name for name in (self.weight, self.frequency, *self.retired) if name is not None)
         return (*weights, *(self.design.info.columns if self.design else ()))
-
-    def described(self) -> list[str]:
-        """A phrase for each kind in use."""
-        roles = {"WEIGHT BY" if self.unsettled else "weight": self.weight, "frequency": self.frequency}
-        phrases = [f"{role} {name!r}" for role, name in roles.items() if name]
-        return phrases + self.design.info.facts(Words()) if self.design else phrases
 
     def overridden(self, columns: Columns, weight: Any, frequency: Any) -> "Weighting":
         """With the given names in place of its own. None keeps a name, and False drops it."""

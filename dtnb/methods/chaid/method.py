@@ -83,7 +83,7 @@ class Chaid(Method):
         return Description(
             say("Exhaustive CHAID") if is_exhaustive else "CHAID",
             (
-                Statistic("statistic", "F" if is_scale else say("Chi-square")),
+                Statistic("statistic", "F" if is_scale or options.get("design") else say("Chi-square")),
                 Statistic("df", say("df"), "count"),
                 Statistic("df2", say("df2"), "count"),
                 Statistic("log_p", say("Adjusted p") if options.get("bonferroni") else "p", "log_p", ranks=True),
@@ -206,4 +206,5 @@ class Chaid(Method):
         groups = np.flatnonzero(table[:, COUNT, -1])
         if len(groups) < 2:
             return 0.0, 0.0, math.nan, 0.0
-        return significance(table, groups, self._test, TestWorkspace.of(*sums.shape, self._unit_scores, df))
+        room = TestWorkspace.of(*sums.shape, self._unit_scores, df, is_searched=False)
+        return significance(table, groups, self._test, room)

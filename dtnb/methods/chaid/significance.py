@@ -64,25 +64,30 @@ def significance(table: np.ndarray, groups: np.ndarray, test: int, room: TestWor
 def _under_design(table: np.ndarray, groups: np.ndarray, test: int, room: TestWorkspace) -> Outcome:
     """The statistic and its degrees of freedom are the published ones.
 
-    They trust a group of three clusters as much as one of thirty, and would let clustered noise through. So the
-    p-value rests on the groups' own clusters, if those give fewer degrees of freedom.
+    They trust a group of three clusters as much as one of thirty, and a search would find the groups whose variance
+    happens to look small. So after a search, the p-value rests on the groups' own clusters if those give fewer
+    degrees of freedom, and on no less variance than independent cases would have.
     """
     whole = total(table, groups, WEIGHT, TOTAL)
     if test in (F, ROW_EFFECTS):
         between, within, noise = _sums_of_squares(table, groups, room.scores)
-        trace, df = of_means(table, groups, room)
-        statistic, trace = between if between > noise else 0.0, max(trace, noise * 1e-3)
+        statistic, least = between if between > noise else 0.0, noise * 1e-3
         if test == ROW_EFFECTS and statistic > 0:
             statistic = likelihood_ratio(table, groups, room) * (between + within) / whole
+        plain = _traces_of_means(table, groups, room.scores)[0] * within / whole
+        trace, df = of_means(table, groups, room)
     else:
-        statistic = _chi_square(table, groups, test)[0]
+        statistic, least = _chi_square(table, groups, test)[0], 1e-15 * whole
+        plain = _trace_by_margins(table, groups, whole)
         trace, df = of_classes(table, groups, room)
-        trace = max(trace, 1e-15 * whole)
+    trace = max(trace, least)
     if not (statistic > NEGLIGIBLE * trace and df > 0 and room.df > 0):
         return 0.0, df, df * room.df, 0.0
-    statistic, own = statistic / trace, min(welch_df(table, groups), room.df)
-    bias = own / (own + 1) * (room.df + 1) / room.df  # the spread of few clusters about their own mean is too small
-    return statistic, df, df * room.df, log_f_tail(statistic * bias, df, df * own)
+    own, allowed = room.df, trace
+    if room.is_searched:
+        own = min(welch_df(table, groups), room.df)
+        allowed = max(trace * (1 + 1 / own) / (1 + 1 / room.df), plain)  # few clusters lie too near their own mean
+    return statistic / trace, df, df * room.df, log_f_tail(statistic / allowed, df, df * own)
 
 
 @inlined

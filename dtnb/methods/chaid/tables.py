@@ -26,6 +26,7 @@ class TestWorkspace(NamedTuple):
     """Of an ordinal target's classes; empty for any other."""
     df: float
     """The node's degrees of freedom under a design."""
+    is_searched: bool
     by_group: np.ndarray
     by_class: np.ndarray
     """[3, class]."""
@@ -35,11 +36,13 @@ class TestWorkspace(NamedTuple):
     """[contrast, contrast], under a design."""
 
     @classmethod
-    def of(cls, groups: int, rows: int, features: int, scores: np.ndarray, df: float) -> "TestWorkspace":
+    def of(
+        cls, groups: int, rows: int, features: int, scores: np.ndarray, df: float, is_searched: bool = True
+    ) -> "TestWorkspace":
         """Room for tables of up to this size."""
         contrasts = groups * features if rows >= DEVIATIONS else 0
         by_contrast = np.empty((contrasts, max(rows - DEVIATIONS, 0))), np.empty((contrasts, contrasts))
-        return cls(scores, df, np.empty(groups), np.empty((3, features)), *by_contrast)
+        return cls(scores, df, is_searched, np.empty(groups), np.empty((3, features)), *by_contrast)
 
 
 @inlined

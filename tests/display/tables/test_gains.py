@@ -110,3 +110,32 @@ def test_quantiles_agree_with_sorting_the_rows_by_predict_proba(grow, seed):
 def test_mistakes(by_hand, options, message):
     with pytest.raises(dtnb.Error, match=message):
         by_hand().gains(**options)
+
+
+def test_a_focus_of_several_answers_is_their_union():
+    frame = random_frame(0, 400, "classes")
+    tree = dtnb.chaid(frame, "y", PREDICTORS)
+    table, inside = tree.gains(["b", "a"], revenue=2), frame.y.isin(["a", "b"])
+    gains = table.frame.set_index("node")
+    assert gains.rate.to_dict() == pytest.approx(inside.groupby(tree.apply(frame)).mean().to_dict())
+    assert_allclose(gains.expected, sum(tree.gains(one).frame.set_index("node").expected for one in "ab")[gains.index])
+    assert gains.observed_profit.sum() == pytest.approx(2 * inside.sum())
+    assert table.title.endswith("a / b")
+    assert tree.roc(["a", "b"]).auc == pytest.approx(tree.roc(["c", "d"]).auc)
+    assert tree.score(frame, focus=["a", "b"]).drift.frame.rate.tolist() == pytest.approx(
+        gains.rate.sort_index().tolist()
+    )
+
+
+def test_leaves_of_one_name_are_one_segment(by_hand, rows):
+    tree = by_hand().name(1, "Ends").name(3, "Ends")
+    gains = tree.gains("yes").frame
+    assert gains[["node", "name", "n", "hits"]].to_numpy().tolist() == [[2, "", 20, 15], [1, "Ends", 80, 25]]
+    assert "A" in gains.segment[1] and "C" in gains.segment[1]
+    drift = tree.score(rows(A=(5, 5), B=(1, 9), C=(10, 20))).drift.frame
+    assert drift[["segment", "who", "n", "rate"]].iloc[0].tolist() == [1, "Ends", 40, 15 / 40]
+
+
+def test_a_withheld_leaf_cannot_be_found_by_subtraction(by_hand, rows):
+    gains = by_hand(rows(A=(30, 20), B=(3, 0), C=(7, 40))).gains("yes").withheld().frame
+    assert gains[["n", "hits", "cumulative_n"]].to_numpy().tolist() == [[50, 30, 50], [50, 10, 100]]

@@ -109,9 +109,7 @@ def test_answers_off_the_scale_choose_no_split_but_count_in_the_rates():
     answers = frame.y.cat.add_categories("Don't know").mask(unsure, "Don't know")
     tree, without = dtnb.chaid(frame.assign(y=answers), "y"), dtnb.chaid(frame[~unsure], "y")
     assert tree.model.target.off_scale == ("Don't know",)
-    assert [node.split for node in tree.model.nodes if node.split and node.depth < 2] == [
-        node.split for node in without.model.nodes if node.split and node.depth < 2
-    ]
+    assert tree.n_leaves > 4 and tree.nodes.condition.equals(without.nodes.condition)
     assert figures(tree) == pytest.approx(figures(without), nan_ok=True)
     assert tree.gains("Very satisfied").frame.cumulative_rate.iloc[-1] == pytest.approx((answers == STEPS[-1]).mean())
     with pytest.raises(dtnb.Error, match="off the scale"):
