@@ -1,9 +1,10 @@
 """A progress bar for work that turns out to be long."""
 
 import os
+import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -21,6 +22,29 @@ def progress(steps: Iterable[T], doing: str, total: int | None = None) -> Iterat
     for done, step in enumerate(remaining, start=1):
         yield step
         if time.monotonic() - began > PATIENCE and not is_quiet():
-            from tqdm.auto import tqdm
+            from tqdm import tqdm
 
-            yield from tqdm(remaining, doing, total, initial=done, leave=False)
+            place = {"file": _CellOutput(), "position": 0, "ncols": 80} if _is_in_notebook() else {}
+            yield from tqdm(remaining, doing, total, initial=done, leave=False, **place)
+
+
+def _is_in_notebook() -> bool:
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+
+
+class _CellOutput:
+    """A line of a cell's output that each write replaces, and that ends empty.
+
+    A widget would stay in the saved notebook, and show an error when that is opened again.
+    """
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self._handle: Any = display({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        if text:
+            self._handle.update({"text/plain": text.strip()}, raw=True)

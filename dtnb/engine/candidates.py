@@ -44,14 +44,14 @@ class Candidates(NamedTuple):
     default: np.ndarray
 
     @classmethod
-    def blank(cls, slots: Slots, nodes: int, figures: int) -> "Candidates":
+    def blank(cls, slots: Slots, nodes: int, statistics: int) -> "Candidates":
         """No candidates yet. A kernel that sets an arity must write that candidate's statistics."""
         shape = (nodes, len(slots.measure))
         return cls(
             slots,
             arity=np.zeros(shape, np.int32),
             score=np.full(shape, -np.inf),
-            statistics=np.zeros((*shape, figures)),
+            statistics=np.zeros((*shape, statistics)),
             cuts=np.full((*shape, slots.cuts), np.inf),
             branch=np.full((nodes, slots.offset[-1]), UNPLACED, np.int16),
             default=np.full(shape, LARGEST, np.int32),
@@ -69,28 +69,33 @@ class Candidates(NamedTuple):
     def pick(self, chosen: np.ndarray) -> Splits:
         """Splits whose tests are the candidates of the predictors `chosen`, by [node] or [node, test]; -1 is none."""
         chosen = chosen.astype(np.int32).reshape(len(chosen), -1)
-        widest = _widest(self.slots.offset, chosen)
+        slots = np.empty((*chosen.shape, 2), np.int64)
         splits = Splits(
             arity=np.zeros(len(chosen), np.int32),
             variable=chosen,
             cuts=np.empty((*chosen.shape, self.cuts.shape[2])),
-            branch=np.empty((*chosen.shape, widest), np.int16),
+            slots=slots,
             statistics=np.empty((*chosen.shape, self.statistics.shape[2])),
             default=np.empty(len(chosen), np.int32),
             met_missing=np.zeros(len(chosen), bool),
             by_hand=np.zeros(len(chosen), bool),
+            branch=np.empty(_lay_out(self.slots.offset, chosen, slots), np.int16),
         )
         _copy_chosen(self, splits)
         return splits
 
 
 @kernel
-def _widest(offset: np.ndarray, chosen: np.ndarray) -> int:
-    widest = 1
-    for predictor in chosen.flat:
-        if predictor >= 0:
-            widest = max(widest, offset[predictor + 1] - offset[predictor])
-    return widest
+def _lay_out(offset: np.ndarray, chosen: np.ndarray, slots: np.ndarray) -> int:
+    """Give each chosen test its `slots`, and return how many there are."""
+    end = 0
+    for node in range(len(chosen)):
+        for test in range(chosen.shape[1]):
+            predictor, slots[node, test, 0] = chosen[node, test], end
+            if predictor >= 0:
+                end += offset[predictor + 1] - offset[predictor]
+            slots[node, test, 1] = end
+    return end
 
 
 @kernel
@@ -98,17 +103,16 @@ def _copy_chosen(found: Candidates, splits: Splits) -> None:
     for node in range(len(splits.arity)):
         splits.default[node] = LARGEST
         for test in range(splits.variable.shape[1]):
-            predictor = splits.variable[node, test]
+            predictor, start = splits.variable[node, test], splits.slots[node, test, 0]
             if predictor >= 0 and test == 0:
                 splits.arity[node] = found.arity[node, predictor]
                 splits.default[node] = found.default[node, predictor]
-            branches = branches_of(found, node, predictor) if predictor >= 0 else found.branch[node, :0]
-            for slot in range(splits.branch.shape[2]):
-                splits.branch[node, test, slot] = branches[slot] if slot < len(branches) else UNPLACED
+            for slot in range(splits.slots[node, test, 1] - start):
+                splits.branch[start + slot] = found.branch[node, found.slots.offset[predictor] + slot]
             for cut in range(splits.cuts.shape[2]):
                 splits.cuts[node, test, cut] = found.cuts[node, predictor, cut]
-            for figure in range(splits.statistics.shape[2]):
-                splits.statistics[node, test, figure] = found.statistics[node, predictor, figure]
+            for statistic in range(splits.statistics.shape[2]):
+                splits.statistics[node, test, statistic] = found.statistics[node, predictor, statistic]
 
 
 @view
@@ -138,11 +142,12 @@ def midway(low: float, high: float) -> float:
 def shortened(cut: float, low: float, high: float) -> float:
     """`cut` to six digits, or to as many as keep it between two values, so that what is printed is what applies."""
     size = math.floor(math.log10(abs(cut))) if cut else 0
-    for places in range(5 - size, 17 - size if abs(size) < 250 else 0):
-        scale = 10.0 ** abs(places)
-        short = np.rint(cut * scale) / scale if places >= 0 else np.rint(cut / scale) * scale
-        if low < short < high or short == cut < high:
-            return short
+    if abs(size) < 250:
+        for places in range(5 - size, 17 - size):
+            scale = 10.0 ** abs(places)
+            short = np.rint(cut * scale) / scale if places >= 0 else np.rint(cut / scale) * scale
+            if low < short < high or short == cut < high:
+                return short
     return cut if cut < high else low
 
 

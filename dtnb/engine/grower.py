@@ -16,7 +16,8 @@ Decide = Callable[[Frontier, int, np.ndarray], tuple[Splits, np.ndarray]]
 """Given a frontier, its depth and which of its nodes may grow: a split for each node, and a `Stop`."""
 
 UNLIMITED = 2**30
-MOST_BYTES = 2**30  # of a tree's arrays, in which every node has room for the widest split
+MOST_BYTES = 2**30  # of a tree's arrays
+MOST_SPARE_NODES = 1_000_000  # beyond two for each case, as when every answer gets a branch, even an empty one
 
 
 class Level(NamedTuple):
@@ -31,8 +32,8 @@ def grow(frontier: Frontier, decide: Decide, old: TreeArrays | None, levels: np.
     """Grow from the root, keeping the splits of `old`. Its leaves may grow `levels[position]` deeper."""
     allowance, grown = Allowance.at_root(old, levels), list[Level]()
     for depth in progress(count(), "Growing"):
-        splits, stop = decide(frontier, depth, allowance.may_grow)
-        level, children = _divided(frontier, allowance.keeping_old(Level(splits, frontier.sums, stop)), allowance)
+        level = allowance.keeping_old(_decided(frontier, decide, depth, allowance.may_grow))
+        level, children = _divided(frontier, level, allowance)
         grown.append(level)
         if children is None:
             break
@@ -88,6 +89,16 @@ class Allowance(NamedTuple):
         return Allowance(left, self.old, self.levels, known, places)
 
 
+def _decided(frontier: Frontier, decide: Decide, depth: int, may_grow: np.ndarray) -> Level:
+    """The method's splits for a level. It holds every predictor's offer in every node, so many nodes go in batches."""
+    if (step := frontier.most_nodes) >= len(may_grow):
+        splits, stop = decide(frontier, depth, may_grow)
+        return Level(splits, frontier.sums, stop)
+    batches = [slice(top, min(top + step, len(may_grow))) for top in range(0, len(may_grow), step)]
+    tables, stops = zip(*(decide(frontier.alone(nodes), depth, may_grow[nodes]) for nodes in batches), strict=True)
+    return Level(Splits.stack(tables), frontier.sums, np.concatenate(stops))
+
+
 def _divided(frontier: Frontier, level: Level, allowance: Allowance) -> tuple[Level, Frontier | None]:
     """The level and its children, if it has any.
 
@@ -106,12 +117,12 @@ def _divided(frontier: Frontier, level: Level, allowance: Allowance) -> tuple[Le
 
 def _check_size(grown: list[Level]) -> None:
     nodes = sum(len(level.stop) for level in grown) + int(grown[-1].splits.arity.sum())
-    if nodes * max(level.splits.branch[0].nbytes + level.sums.moments[0].nbytes for level in grown) <= MOST_BYTES:
-        return
-    raise Error(
-        f"The tree would have over {nodes:,} nodes, which with so many answers or classes is too large to hold. "
-        "Raise min_child, set max_depth, or leave out the predictors with the most different answers."
-    )
+    size = nodes * grown[0].sums.moments.nbytes + sum(level.splits.branch.nbytes for level in grown)
+    if size > MOST_BYTES or nodes > MOST_SPARE_NODES + 2 * grown[0].sums.n[0]:
+        raise Error(
+            f"The tree would have over {nodes:,} nodes, which with so many answers or classes is too large to hold. "
+            "Raise min_child, set max_depth, or leave out the predictors with the most different answers."
+        )
 
 
 def reach(frontier: Frontier, arrays: TreeArrays, position: int) -> Frontier:

@@ -35,8 +35,12 @@ class Frontier(Protocol):
     def only(self, wanted: np.ndarray) -> "Frontier":
         """The same nodes, of which a scan leaves the tables of those not `wanted` empty."""
 
-    def alone(self, node: int) -> "Frontier":
-        """One of the nodes, as a frontier of its own."""
+    @property
+    def most_nodes(self) -> int:
+        """How many nodes a method may search at once, if its memory is to stay in step with the rows."""
+
+    def alone(self, node: int | slice) -> "Frontier":
+        """One of the nodes, or several adjacent ones, as a frontier of their own."""
 
     def scan(self, read: Callable[[Histograms], object], planes: int = 2, powers: int = 2) -> None:
         """Hand `read` the histograms of every predictor, in blocks and perhaps from several threads.
@@ -132,7 +136,7 @@ class Sample(ABC):
         frontier = self.root
         moments = [frontier.sums.moments]
         for level, below in pairwise(arrays.levels):
-            frontier = frontier.descend(Splits(*(field[level] for field in arrays.splits)), arrays.shares[below])
+            frontier = frontier.descend(arrays.splits.part(level), arrays.shares[below])
             moments.append(frontier.sums.moments)
         return Moments(np.concatenate(moments), self.centre)
 

@@ -10,16 +10,16 @@ from dtnb.model.tree_arrays import SHARED, UNPLACED, Splits, TreeArrays, spans
 
 
 @inlined
-def branch_for(value: float, is_scale: bool, cuts: np.ndarray, branches: np.ndarray) -> int:
-    """The child that a test gives a value, or UNPLACED."""
+def branch_for(value: float, is_scale: bool, cuts: np.ndarray, branch: np.ndarray, start: int) -> int:
+    """The child that a test gives a value, or UNPLACED. The test's slots in `branch` begin at `start`."""
     if value == MISSING:
         return UNPLACED
     if not is_scale:
-        return branches[unsigned(int(value))]
+        return branch[unsigned(start + int(value))]
     interval = int(value > cuts[0])
     while len(cuts) > 1 and interval < len(cuts) and value > cuts[interval]:  # one cut needs no jump
         interval += 1
-    return branches[unsigned(interval)]
+    return branch[unsigned(start + interval)]
 
 
 @inlined
@@ -27,7 +27,7 @@ def branch_by(splits: Splits, node: int, test: int, cells: Cells, row: int) -> i
     """The child that one of a node's tests gives a row, or UNPLACED."""
     at, predictor = unsigned(node), unsigned(splits.variable[unsigned(node), test])
     value = value_at(cells, row, cells.place[predictor])
-    return branch_for(value, cells.is_scale[predictor], splits.cuts[at, test], splits.branch[at, test])
+    return branch_for(value, cells.is_scale[predictor], splits.cuts[at, test], splits.branch, splits.slots[at, test, 0])
 
 
 @inlined

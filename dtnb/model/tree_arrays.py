@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dtnb.compiled import kernel
 from dtnb.model.moments import Moments, ratio
 
 UNPLACED = -1  # in `branch`: the test has no child for this answer
@@ -45,45 +47,62 @@ class Splits(NamedTuple):
     """int32 [node, test]: the predictor's position; -1 after the last test."""
     cuts: np.ndarray
     """float64 [node, test, cut]: the inclusive upper ends of a scale's intervals, padded with infinity."""
-    branch: np.ndarray
-    """int16 [node, test, slot]: the child for each level or interval."""
+    slots: np.ndarray
+    """int64 [node, test, 2]: where the test's part of `branch` starts and ends."""
     statistics: np.ndarray
-    """float64 [node, test, figure]: the method's figures; for a surrogate, its agreement, raw and adjusted."""
+    """float64 [node, test, statistic]: the method's own; for a surrogate, its agreement, raw and adjusted."""
     default: np.ndarray
     """int32 [node]: the child for a case that no test places, or SHARED."""
     met_missing: np.ndarray
     """bool [node]: whether the primary failed to place some training case."""
     by_hand: np.ndarray
     """bool [node]."""
+    branch: np.ndarray
+    """int16 [slot]: the child for each level or interval of each test.
+
+    The tests lie end to end, so that one with thousands of levels takes no room in the other nodes.
+    """
 
     @classmethod
     def leaves(cls, n: int) -> "Splits":
         """No split, `n` times."""
-        fields = zip(_BLANKS, (1, 2, 3, 3, 3, 1, 1, 1), strict=True)
-        return cls(*(np.full((n, 1, 1)[:axes], blank) for blank, axes in fields))
-
-    @classmethod
-    def stack(cls, parts: Sequence["Splits"]) -> "Splits":
-        """The rows of all the parts, each field padded to the widest."""
-        return cls(*map(_stack_padded, zip(*parts, strict=True), _BLANKS))
+        shapes = (n, (n, 1), (n, 1, 1), (n, 1, 2), (n, 1, 1), n, n, n, 0)
+        return cls._make(map(np.full, shapes, _BLANKS))
 
     @classmethod
     def from_padded(cls, branch: np.ndarray, **fields: np.ndarray) -> "Splits":
         """Splits whose branches are given by [node, test, slot], padded with UNPLACED."""
-        return cls(branch=branch, **fields)
+        starts = np.arange(0, branch.size, branch.shape[2]).reshape(*branch.shape[:2], 1)
+        return cls(branch=branch.ravel(), slots=starts + np.array([0, branch.shape[2]]), **fields)
+
+    @classmethod
+    def stack(cls, parts: Sequence["Splits"]) -> "Splits":
+        """The rows of all the parts, each field padded to the widest."""
+        return cls._make(map(_stack_padded, zip(*_end_to_end(parts), strict=True), _BLANKS))
 
     def branches(self, row: int, test: int = 0) -> np.ndarray:
         """The child that one test gives each level or interval. Some UNPLACED may follow."""
-        return self.branch[row, test]
+        return self.branch[slice(*self.slots[row, test].tolist())]
 
     def are_stored_alike(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """For pairs of rows, whether they route by the same numbers. Equal splits may yet be stored differently."""
-        fields = (self.arity, self.variable, self.cuts, self.branch, self.default)
-        return np.all([(part[rows] == part[others]).reshape(len(rows), -1).all(axis=1) for part in fields], axis=0)
+        fields = (self.arity, self.variable, self.cuts, np.diff(self.slots), self.default)
+        alike = np.all([(part[rows] == part[others]).reshape(len(rows), -1).all(axis=1) for part in fields], axis=0)
+        one, other = self.take(rows[alike]), self.take(others[alike])
+        differing = np.searchsorted(one.slots[:, -1, 1], np.flatnonzero(one.branch != other.branch), side="right")
+        alike[np.flatnonzero(alike)[differing]] = False
+        return alike
+
+    def part(self, rows: slice) -> "Splits":
+        """A view of some adjacent rows."""
+        return Splits._make([*(field[rows] for field in self[:-1]), self.branch])
 
     def take(self, rows: Any) -> "Splits":
         """A copy of the rows at these positions."""
-        return Splits(*(field.take(rows, axis=0) for field in self))
+        fields = Splits._make([*(field.take(rows, axis=0) for field in self[:-1]), self.branch])
+        taken = fields._replace(branch=np.empty(np.diff(fields.slots).sum(), np.int16))
+        _gather(self.branch, taken.slots.reshape(-1, 2), taken.branch)
+        return taken
 
     def replacing(self, rows: np.ndarray, others: "Splits") -> "Splits":
         """A copy with `others` in place of the rows at these positions."""
@@ -93,14 +112,33 @@ class Splits(NamedTuple):
 
     def with_tests(self, others: "Splits") -> "Splits":
         """These splits, with the tests of `others` after their own."""
-        tests = {}
-        for name, blank in list(zip(self._fields, _BLANKS, strict=True))[1:5]:
-            by_test = [getattr(splits, name).swapaxes(0, 1) for splits in (self, others)]
-            tests[name] = np.ascontiguousarray(_stack_padded(by_test, blank).swapaxes(0, 1))
-        return self._replace(**tests)
+        fields = {"branch": np.concatenate([self.branch, others.branch])}
+        parts = _end_to_end([self, others])
+        for name in ("variable", "cuts", "slots", "statistics"):
+            by_test = [getattr(splits, name).swapaxes(0, 1) for splits in parts]
+            fields[name] = np.ascontiguousarray(_stack_padded(by_test, getattr(_BLANKS, name)).swapaxes(0, 1))
+        return self._replace(**fields)
 
 
-_BLANKS = (np.int32(0), np.int32(-1), np.inf, np.int16(UNPLACED), np.nan, np.int32(LARGEST), False, False)
+_BLANKS = Splits._make([np.int32(0), np.int32(-1), np.inf, 0, np.nan, np.int32(LARGEST), False, False, np.int16(0)])
+
+
+@kernel
+def _gather(source: np.ndarray, slots: np.ndarray, branch: np.ndarray) -> None:
+    """Copy the tests' branches out of `source`, end to end, and note their new `slots`."""
+    end = 0
+    for test in range(len(slots)):
+        start = end
+        for slot in range(slots[test, 0], slots[test, 1]):
+            branch[end] = source[slot]
+            end += 1
+        slots[test, 0], slots[test, 1] = start, end
+
+
+def _end_to_end(parts: Sequence[Splits]) -> list[Splits]:
+    """The parts with the `slots` that they will have once their `branch` arrays are joined."""
+    offsets = accumulate((len(part.branch) for part in parts), initial=0)
+    return [part._replace(slots=part.slots + offset) for part, offset in zip(parts, offsets, strict=False)]
 
 
 def _stack_padded(arrays: Sequence[np.ndarray], blank: Any) -> np.ndarray:
@@ -121,7 +159,8 @@ def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     >>> spans(np.array([5, 0, 20]), np.array([2, 0, 3])).tolist()
     [5, 6, 20, 21, 22]
     """
-    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    return shifts + np.arange(len(shifts))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import dtnb
 from dtnb import threads
-from dtnb.engine.memory import scanning, subtraction
+from dtnb.engine.memory import frontier, scanning, subtraction
 from dtnb.engine.memory.encoding import _sorted
 from dtnb.engine.memory.sample import MemorySample
 from dtnb.model import predicting
@@ -29,6 +29,8 @@ def as_if_large(monkeypatch):
         monkeypatch.setattr(threads, "WORTH_THREADS", 100)
         monkeypatch.setattr(threads, "MOST_THREADS", 3)
         monkeypatch.setattr(predicting, "BLOCK_BYTES", 500)
+        monkeypatch.setattr(frontier, "SEARCH_BYTES", 1500)
+        monkeypatch.setattr(frontier, "SEARCH_BYTES_A_ROW", 0)
 
     return pretend
 
@@ -94,6 +96,24 @@ def test_no_thread_holds_bins_for_all_of_a_wide_survey(rows, classes, monkeypatc
     finally:
         tracemalloc.stop()
     assert peak < 200 * 200 * classes * 16
+
+
+@pytest.mark.parametrize("grow", [dtnb.c45, dtnb.id3])
+def test_memory_keeps_in_step_with_the_rows_however_many_the_answers(grow):
+    def peak(answers):
+        random, town = np.random.default_rng(0), np.arange(20 * answers) % answers
+        x = random.normal(size=len(town)).round(1)
+        y = 2 * random.normal(size=answers)[town] + x > random.logistic(size=len(town))
+        frame = pd.DataFrame({"town": pd.Categorical(town), "x": x, "y": y})
+        tracemalloc.start()
+        try:
+            assert grow(frame, "y", ["town", "x"]).n_leaves > answers / 3
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(300)  # compiling is not measured
+    assert peak(3000) < 500 * 60_000  # bytes a row, where a slot for each answer in each node would take 6,000
 
 
 def test_threads_keep_the_order_pass_on_errors_and_can_nest(as_if_large):

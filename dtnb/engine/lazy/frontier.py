@@ -52,8 +52,13 @@ class LazyFrontier:
         known = None if self.known is None else self.known * wanted[:, None, None]
         return replace(self, ends=np.where(wanted[:, None], self.ends, NOWHERE), known=known)
 
-    def alone(self, node: int) -> "LazyFrontier":
-        return replace(self, ends=self.ends[[node]], known=None if self.known is None else self.known[[node]])
+    @property
+    def most_nodes(self) -> int:
+        return len(self.ends)  # each batch would be another pass over the table
+
+    def alone(self, node: int | slice) -> "LazyFrontier":
+        nodes = np.r_[node]
+        return replace(self, ends=self.ends[nodes], known=None if self.known is None else self.known[nodes])
 
     def scan(self, read: Callable[[Histograms], object], planes: int = 2, powers: int = 2) -> None:
         sample, planes = self.sample, planes if self.sample.weight else 1

@@ -104,7 +104,7 @@ class Routes:
 
     def _sends(self, node: int, test: int, branches: range) -> nw.Expr:
         """Whether one test sends a row to one of these branches. For a missing value it is false or null."""
-        predictor, slots = int(self.splits.variable[node, test]), self.splits.branch[node, test]
+        predictor, slots = int(self.splits.variable[node, test]), self.splits.branches(node, test)
         field, column = self.fields[predictor], nw.col(key(predictor))
         chosen = (slots >= branches.start) & (slots < branches.stop)
         if field.positions is not None:

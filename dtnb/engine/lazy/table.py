@@ -25,7 +25,7 @@ class LazyTable:
         self._frame = frame = nw.from_native(data)
         names = frame.collect_schema().names() if frame.implementation.is_polars() else frame.to_native().columns
         self._places = {name: place for place, name in enumerate(unique_names(names))}
-        self._types = self.narrowed(self.names).collect_schema()
+        self._types = _picked(frame, {place: f"c{place}" for place in self._places.values()}).collect_schema()
 
     @property
     def names(self) -> list[str]:
@@ -39,8 +39,13 @@ class LazyTable:
         return f"c{self._places[str(name)]}"
 
     def narrowed(self, names: Iterable[str]) -> nw.LazyFrame:
-        """Some of the columns, under their keys."""
-        return _picked(self._frame, {self._places[name]: self.key(name) for name in names})
+        """Some of the columns, under their keys, with what else it takes to `read` them."""
+        keys = {name: self.key(name) for name in names}
+        frame = _picked(self._frame, {self._places[name]: key for name, key in keys.items()})
+        return _with_exact_text(frame, [key for name, key in keys.items() if self._is_text(name)])
+
+    def _is_text(self, name: str) -> bool:
+        return self.dtype(name) in (nw.String, nw.Categorical, nw.Enum, nw.Boolean)
 
     def dtype(self, name: str) -> Any:
         """A column's narwhals type."""
@@ -52,7 +57,7 @@ class LazyTable:
 
     def is_readable(self, name: str) -> bool:
         """Whether a column holds numbers, text or truth values, and not dates, lists or the like."""
-        return self.is_numeric(name) or self.dtype(name) in (nw.String, nw.Categorical, nw.Enum, nw.Boolean)
+        return self.is_numeric(name) or self._is_text(name)
 
     def read(self, name: str) -> nw.Expr:
         """A column as finite doubles or as text, with null for missing."""
@@ -61,7 +66,7 @@ class LazyTable:
                 f"{name!r} holds {self.dtype(name)}. Make a number or text of it in the query, or leave it out."
             )
         if not self.is_numeric(name):
-            return nw.col(self.key(name)).cast(nw.String)
+            return nw.col(f"{self.key(name)}_text")
         number = nw.col(self.key(name)).cast(nw.Float64)
         return nw.when(number.is_finite()).then(number) if self.dtype(name).is_float() else number
 
@@ -84,6 +89,23 @@ def _picked(frame: nw.LazyFrame, names: Mapping[int, str]) -> nw.LazyFrame:
     engine = nw.get_native_namespace(frame)
     column = engine.nth if frame.implementation.is_polars() else lambda place: engine.SQLExpression(f"#{place + 1}")
     return nw.from_native(native.select(*(column(place).alias(name) for place, name in names.items())))
+
+
+def _with_exact_text(frame: nw.LazyFrame, keys: Sequence[str]) -> nw.LazyFrame:
+    """Add each column as text that compares as Python's does, as c0_text and so on.
+
+    A table or a session may have a collation under which "a" is "A", or "é" is "e".
+    """
+    if not keys:
+        return frame
+    if frame.implementation.is_polars():
+        return frame.with_columns(**{f"{key}_text": nw.col(key).cast(nw.String) for key in keys})
+    native, is_spark = frame.to_native(), frame.implementation.is_spark_like()
+    columns = [
+        "*",
+        *(f"CAST({key} AS STRING) COLLATE {'UTF8_BINARY' if is_spark else 'C'} AS {key}_text" for key in keys),
+    ]
+    return nw.from_native(native.selectExpr(*columns) if is_spark else native.select(", ".join(columns)))
 
 
 def thinned(frame: nw.LazyFrame, keys: Sequence[str], share: float, seed: int) -> nw.LazyFrame:

@@ -74,6 +74,11 @@ class Encoding:
         done = {predictor for coded in self.coded for predictor in coded.predictors.tolist()}
         return _presort({p: values for p, values in self._wide().items() if p not in done}, len(self.cells.narrow))
 
+    @cached_property
+    def candidate_bytes(self) -> int:
+        """About the room that one node's candidates take: a branch for each level, and each predictor's statistics."""
+        return sum(2 * len(variable.levels) + 50 for variable in self.predictors)
+
     def _wide(self) -> dict[int, np.ndarray]:
         return {p: self.cells.wide[~place] for p, place in enumerate(self.cells.place.tolist()) if place < 0}
 

@@ -16,6 +16,7 @@ from dtnb.model.moments import POWERS, WEIGHT_POWERS, Moments
 from dtnb.model.tree_arrays import SHARED, Splits
 
 MOST_PIECES = 40_000_000  # of shared rows at one depth, which then take about 2 GB
+SEARCH_BYTES, SEARCH_BYTES_A_ROW = 4_000_000, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +47,16 @@ class MemoryFrontier:
             self.encoding, self.node_rows, self.sums, self.is_whole, wanted, self.parents, self.counted
         )
 
-    def alone(self, node: int) -> "MemoryFrontier":
-        own = slice(self.node_rows.start[node], self.node_rows.end[node])
-        row = self.node_rows.row[own]
-        node_rows = NodeRows(row, self.node_rows.load[own], np.array([0]), np.array([len(row)]))
-        return MemoryFrontier(self.encoding, node_rows, self.sums[node : node + 1], self.is_whole)
+    @property
+    def most_nodes(self) -> int:
+        return 1 + max(SEARCH_BYTES, SEARCH_BYTES_A_ROW * len(self.node_rows.row)) // self.encoding.candidate_bytes
+
+    def alone(self, node: int | slice) -> "MemoryFrontier":
+        nodes = np.r_[node]
+        start, end = self.node_rows.start[nodes], self.node_rows.end[nodes]
+        own = slice(start[0], end[-1])
+        node_rows = NodeRows(self.node_rows.row[own], self.node_rows.load[own], start - own.start, end - own.start)
+        return MemoryFrontier(self.encoding, node_rows, self.sums[nodes], self.is_whole)
 
     def scan(self, read: Callable[[Histograms], object], planes: int = 2, powers: int = 2) -> None:
         node_rows, is_scale = self.node_rows, self.sums.centre is not None

@@ -99,10 +99,11 @@ def _ask_primary(node_rows: NodeRows, splits: Splits, node: int, cells: Cells, a
     """Note the branch that the primary test gives each of a node's entries, and tell if any is UNPLACED."""
     predictor, missed = splits.variable[node, 0], False
     place, is_scale = cells.place[predictor], cells.is_scale[predictor]
-    cuts, branches = splits.cuts[node, 0], splits.branch[node, 0]
+    cuts, start = splits.cuts[node, 0], splits.slots[node, 0, 0]
     for entry in range(node_rows.start[node], node_rows.end[node]):
         expect(cells, row_after(node_rows, entry, 3 * AHEAD), place)
-        branch = branch_for(value_at(cells, node_rows.row[unsigned(entry)], place), is_scale, cuts, branches)
+        value = value_at(cells, node_rows.row[unsigned(entry)], place)
+        branch = branch_for(value, is_scale, cuts, splits.branch, start)
         answers[unsigned(entry)] = branch
         missed |= branch == UNPLACED
     return missed

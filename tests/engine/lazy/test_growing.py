@@ -223,3 +223,24 @@ def test_cross_validated_risk_over_a_column_of_folds():
     trees = both(dtnb.cart, in_duckdb, plain_frame(0), "y", ["age", "spend"], folds="fold", max_depth=1)
     lazy, eager = (tree.risk(cv=True, folds="fold").estimate for tree in trees)
     assert lazy == pytest.approx(eager)
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting"),
+    [
+        ("varchar collate nocase", ""),
+        ("varchar collate noaccent.nocase", ""),
+        ("varchar", "set default_collation = 'nocase';"),
+        ("enum('A', 'a', 'e', 'é')", "set default_collation = 'nocase';"),
+    ],
+)
+def test_text_is_compared_as_in_memory_whatever_the_collation(kind, setting):
+    frame = pd.DataFrame({"x": ["a", "A", "e", "é", None] * 20, "y": ["yes", "YES", "YES", "yes", "yes"] * 20})
+    database = duckdb.connect()
+    database.sql(f"{setting} create table t (x {kind}, y varchar collate nocase); insert into t from frame")
+    tree = dtnb.cart(database.table("t"), "y", ["x"], prune=None)
+    assert tree.risk().estimate == 0
+    assert tree.model.target.levels == dtnb.cart(frame, "y", ["x"], prune=None).model.target.levels
+    scored = tree.predict(database.table("t"))
+    assert all(y == prediction for _, y, prediction in scored.fetchall())
+    assert len(scored.filter("y = 'Yes'").fetchall()) == 100  # the user's own columns keep their collation

@@ -4,6 +4,7 @@ import os
 import shutil
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -66,3 +67,13 @@ def test_a_binned_scale(in_spark):
     assert tree.model.info.binned == ("x",)
     assert tree.model.arrays.splits.cuts[0, 0, 0] == pytest.approx(0.5, abs=0.02)
     assert [leaf.sums.n for leaf in tree.model.leaves] == tree.apply(frame).value_counts().sort_index().tolist()
+
+
+def test_a_collation_a_banner_and_a_drawn_sample(in_spark):
+    frame = pd.DataFrame({"x": ["a", "A"] * 200, "y": ["yes", "no"] * 200, "age": np.arange(400) % 50})
+    tree = dtnb.cart(in_spark(frame).selectExpr("x COLLATE UTF8_LCASE AS x", "y", "age"), "y", prune=None)
+    assert tree.risk().estimate == 0
+    sample = tree.fit.method.sample
+    (age,) = sample.by_answer([sample.questionnaire["age"]], tree.model.arrays, [[1], [2]])
+    assert sorted(age.mean) == pytest.approx([24, 25])
+    assert 70 < sample.drawn(100, 0).sums.n < 130
