@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import narwhals
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -13,9 +14,17 @@ import dtnb
 from dtnb.errors import Error, check_choice
 from dtnb.methods import registry
 from dtnb.survey import Survey
-from dtnb.survey.frames import unique_names
+from dtnb.survey.frames import as_frame, unique_names
 
 DEFAULT: Any = "default"
+
+
+def _as_pandas(data: Any) -> Any:
+    """A Polars or Arrow table or column as pandas', in which an Enum keeps its order. Other data is left as it is."""
+    table = narwhals.from_native(data, pass_through=True, allow_series=True)
+    if not isinstance(table, narwhals.DataFrame | narwhals.Series) or table.implementation.is_pandas():
+        return data
+    return as_frame(data) if isinstance(table, narwhals.DataFrame) else as_frame(table.to_frame()).iloc[:, 0]
 
 
 class _TreeEstimator(BaseEstimator):
@@ -29,6 +38,7 @@ class _TreeEstimator(BaseEstimator):
         self,
         method: str = "cart",
         *,
+        leaves: int | None = DEFAULT,
         max_depth: int | None = DEFAULT,
         min_parent: float | None = DEFAULT,
         min_child: float | None = DEFAULT,
@@ -43,7 +53,7 @@ class _TreeEstimator(BaseEstimator):
         weighting: str = DEFAULT,
     ) -> None:
         self.method, self.options, self.weighting = method, options, weighting
-        self.max_depth, self.min_parent, self.min_child = max_depth, min_parent, min_child
+        self.leaves, self.max_depth, self.min_parent, self.min_child = leaves, max_depth, min_parent, min_child
         self.min_improvement, self.criterion, self.missing = min_improvement, criterion, missing
         self.prune, self.se, self.confidence, self.seed = prune, se, confidence, seed
 
@@ -55,12 +65,13 @@ class _TreeEstimator(BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow a tree on every column of `X`. In a DataFrame, categories and text are split as such."""
         check_choice("method", self.method, *registry.METHODS)
+        y = _as_pandas(y)
         frame = self._frame(X, y, reset=True)
         outcome = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(frame, outcome)
         self._predictors = list(frame)
         target, weight = unique_names([*frame, str(getattr(y, "name", None) or "y"), "sample_weight"])[-2:]
-        survey = self._with_target(Survey(frame), target, outcome, getattr(y, "dtype", None))
+        survey = self._with_target(Survey(frame).unsplit(), target, outcome, getattr(y, "dtype", None))
         given = {name: value for name, value in self.get_params(deep=False).items() if value != DEFAULT}
         options = {name: value for name, value in given.items() if name not in ("method", "options", "weighting")}
         if sample_weight is not None:
@@ -88,6 +99,7 @@ class _TreeEstimator(BaseEstimator):
         return getattr(self.tree_, question)(self._frame(X).set_axis(self._predictors, axis=1), unseen="missing")
 
     def _frame(self, X: Any, y: Any = "no_validation", reset: bool = False) -> pd.DataFrame:
+        X = _as_pandas(X)
         cells = (
             X if isinstance(X, pd.DataFrame) else check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         )
@@ -136,7 +148,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):
 
 
 class TreeRegressor(RegressorMixin, _TreeEstimator):
-    """A regression tree by "cart" or "chaid". It takes that method's options, and keeps its `dtnb.Tree` as `tree_`.
+    """A regression tree by any method that takes a scale, with its options. It keeps its `dtnb.Tree` as `tree_`.
 
     >>> TreeRegressor(prune=None).fit(np.arange(12).reshape(-1, 1), [0] * 6 + [1] * 6).predict([[2], [9]]).tolist()
     [0.0, 1.0]

@@ -5,8 +5,8 @@ import pandas as pd
 
 import dtnb
 
-NAMES = ("cart", "chaid", "id3", "c45", "rc45", "c50", "sliq")
-METHODS = [getattr(dtnb, name) for name in NAMES if hasattr(dtnb, name)]
+NAMES = ("cart", "chaid", "id3", "c45", "rc45", "c50", "sliq", "quest", "segment")
+METHODS = [getattr(dtnb, name) for name in NAMES]
 PREDICTORS = ["region", "owner", "rating", "age", "spend"]
 
 

@@ -14,7 +14,7 @@ from dtnb.sklearn import TreeClassifier, TreeRegressor
 from tests.surveys import METHODS, PREDICTORS, random_frame
 
 
-@parametrize_with_checks([TreeClassifier(), TreeClassifier("c45"), TreeRegressor()])
+@parametrize_with_checks([TreeClassifier(), TreeClassifier("c45"), TreeRegressor(), TreeClassifier("segment")])
 def test_scikit_learn_s_own_checks(estimator, check):
     check(estimator)
 
@@ -84,3 +84,32 @@ def test_an_ordered_target_keeps_its_order(order):
     tree = dtnb.cart(frame, "y", PREDICTORS, criterion="ordered", prune=None)
     assert model.predict(frame[PREDICTORS]).tolist() == tree.predict(frame).tolist()
     np.testing.assert_allclose(model.predict_proba(frame[PREDICTORS]), tree.predict_proba(frame)[sorted(set(y))])
+
+
+def test_a_polars_enum_keeps_its_order():
+    polars = pytest.importorskip("polars")
+    steps = ["low", "mid", "high"]
+    table = polars.DataFrame({"x": steps * 20, "y": ["c", "a", "b"] * 20})
+    table = table.cast({"x": polars.Enum(steps), "y": polars.Enum(["c", "a", "b"])})
+    model = TreeClassifier(criterion="ordered", prune=None).fit(table.drop("y"), table["y"])
+    target, (predictor,) = model.tree_.model.target, model.tree_.model.predictors
+    assert (target.measure, target.answers) == ("ordinal", ("c", "a", "b"))
+    assert (predictor.measure, predictor.answers) == ("ordinal", tuple(steps))
+    assert model.predict(table.drop("y")).tolist() == table["y"].to_list()
+
+
+def test_unseen_answers_are_taken_as_missing_however_many():
+    X = pd.DataFrame({"sex": ["Male"] * 60 + ["Female"] * 40})
+    model = TreeClassifier().fit(X, X.sex == "Male")
+    assert model.predict(pd.DataFrame({"sex": ["M", "F"] * 50})).all()
+
+
+def test_a_column_of_joined_options_stays_one_feature():
+    X = pd.DataFrame({"travel": ["Bus;Bike", "Bus", "Bike", "Car;Bus", "Car", "Car;Bike"] * 20})
+    assert TreeClassifier().fit(X, X.travel.str.contains("Bus")).feature_importances_.tolist() == [1]
+
+
+def test_the_number_of_segments_can_be_searched_for():
+    frame = random_frame(3, target="scale")
+    search = GridSearchCV(TreeRegressor("segment"), {"leaves": [1, 4]}, cv=3, error_score="raise")
+    assert search.fit(frame[PREDICTORS], frame.y).best_estimator_.tree_.n_leaves == 4

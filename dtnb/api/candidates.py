@@ -7,6 +7,7 @@ from dtnb.display.tables.textbook import Criteria, criteria_table
 from dtnb.engine.samples import training_sample
 from dtnb.errors import Error, spellchecked
 from dtnb.survey import as_survey
+from dtnb.text.words import Words
 
 
 @spellchecked
@@ -19,7 +20,7 @@ def candidates(
     mean: Literal["weighted", "plain"] = "weighted",
     weight: str | bool | None = None,
     frequency: str | bool | None = None,
-    lang: str = "en",
+    lang: str | None = None,
 ) -> Criteria:
     """The textbook table: entropy, gain, split information, gain ratio, modified gain and Gini for each predictor.
 
@@ -44,4 +45,4 @@ def candidates(
             f"Entropy and Gini impurity need classes, but {target!r} is a scale. "
             "Declare it nominal, or use dtnb.cart(data, target).candidates(0)."
         )
-    return criteria_table(sample, mean, lang)
+    return criteria_table(sample, mean, Words.suiting(lang, sample.target.title, *map(str, sample.target.answers)).lang)

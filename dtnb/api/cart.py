@@ -24,6 +24,7 @@ def cart(
     min_improvement: float = 0.0,
     small_child: Literal["skip", "stop"] = "skip",
     missing: Literal["answer", "surrogate"] = "answer",
+    surrogates: int = 5,
     weight: str | bool | None = None,
     frequency: str | bool | None = None,
     priors: Priors = None,
@@ -47,10 +48,11 @@ def cart(
         criterion: the measure of a split. "ordered" is twoing that groups only adjacent classes.
         max_depth: the root has depth 0.
         min_parent, min_child: the fewest cases in a node that is split, and in a child; below 1, a share.
-            By default a child needs half a per cent of the cases, and at least five; under `adjust`, up to 30.
+            By default a child needs half a per cent of the cases, and at least five; under `adjust`, up to 15.
         min_improvement: the least fall in impurity, times the node's share of the sample.
         small_child: "skip" takes the best split that `min_child` allows; "stop" makes a leaf, as SPSS does.
         missing: "answer" sends missing to the side that suits it; "surrogate" asks other predictors.
+        surrogates: the most that a split keeps.
         weight, frequency: a survey weight, and a count of identical cases. They override the survey's.
         priors: {class: share}, or "equal".
         costs: {(actual, predicted): cost}. Other mistakes cost 1.

@@ -7,7 +7,6 @@ from dtnb.api.segment import segment
 from dtnb.display.tables import Table
 from dtnb.display.tables.drivers import drivers_table
 from dtnb.errors import spellchecked
-from dtnb.text.words import Words
 
 
 @spellchecked
@@ -21,7 +20,7 @@ def drivers(
     weight: str | bool | None = None,
     frequency: str | bool | None = None,
     seed: int = 0,
-    lang: str = "en",
+    lang: str | None = None,
 ) -> Table:
     """What matters most: each question's share of what the questions explain, with an interval and a direction.
 
@@ -37,6 +36,5 @@ def drivers(
     >>> dtnb.drivers(survey, "NEWSCHAN").frame[["variable", "direction"]].iloc[0].tolist()
     ['AGE', 'positive']
     """
-    say = Words(lang)
     root = segment(data, target, predictors, exclude=exclude, weight=weight, frequency=frequency, seed=seed, grow=False)
-    return drivers_table(root.fit, focus, say)
+    return drivers_table(root.fit, focus, root.model.words(lang))

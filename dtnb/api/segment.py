@@ -1,7 +1,7 @@
 """`dtnb.segment`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from dtnb.api.growing import fit_tree
 from dtnb.errors import spellchecked
@@ -24,6 +24,7 @@ def segment(
     weight: str | bool | None = None,
     frequency: str | bool | None = None,
     costs: Costs = None,
+    prune: Literal["cv"] | None = "cv",
     seed: int = 0,
     grow: bool = True,
 ) -> Tree:
@@ -43,6 +44,7 @@ def segment(
             By default a segment has 4% of the cases, and at least 30 in a sample of 300 or more.
         weight, frequency: a survey weight, and a count of identical cases. They override the survey's.
         costs: {(actual, predicted): cost}. They change what a segment predicts, not the splits.
+        prune: None grows on for as long as the size limits allow, whatever was found.
         seed: for dealing the folds.
         grow: False gives the root alone, to be grown by hand.
 

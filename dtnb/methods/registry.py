@@ -66,7 +66,7 @@ def settings(model: "Model", method: "Method | None" = None) -> dict[str, Any]:
     """The options that had a bearing on a tree. Given its `method`, a default size limit is stated in cases.
 
     >>> settings(tree.model)["prune"], settings(tree.model, tree.fit.method)["min_child"]
-    ('cv', 30)
+    ('cv', 15)
     """
     options, idle = dict(model.info.options), describe(model, Words()).idle_options
     if method is not None and method.min_child is None:

@@ -42,7 +42,8 @@ def effect_of(outcome: Outcome, predictor: int) -> Effect:
     sizes, scores = outcome.sizes[predictor], outcome.scores[:, predictor].mean(axis=0)
     column = smooth.sample.rows("drivers").cells.column(predictor)
     answers = _answers(bins.codes[predictor, smooth.pattern], column, len(sizes), variable)
-    means = np.where(np.isinf(answers) | (sizes < FEWEST), -np.inf, outcome.totals[predictor] / (sizes + PRIOR_CASES))
+    assured = (outcome.totals[predictor] - np.sqrt(outcome.variance * sizes)) / (sizes + PRIOR_CASES)  # less 1 SE
+    means = np.where(np.isinf(answers) | (sizes < FEWEST), -np.inf, assured)
     highest = float(answers[means.argmax()]) if means.max() > -np.inf else None
 
     is_ordered = np.isfinite(answers) if len(variable.levels) == 2 else bins.is_step[predictor]

@@ -19,6 +19,8 @@ class Decomposition(NamedTuple):
     values: np.ndarray
     replicates: np.ndarray
     """[replicate, predictor]: the values in samples of the blocks, drawn with replacement."""
+    alone: np.ndarray
+    """The R² of each predictor by itself."""
 
 
 def decompose(products: np.ndarray, seed: int) -> Decomposition:
@@ -37,7 +39,8 @@ def decompose(products: np.ndarray, seed: int) -> Decomposition:
         values.append(_mean_gains(sample, orders))
         changes.append(_mean_gains(_correlations(np.tensordot(draw, products, 1)), orders) - values[-1])
     widening = 1 + 1.8 / max(blocks - 1, 1)  # about what Student's t and the bootstrap's divisor ask for
-    return Decomposition(np.mean(values, axis=0), np.mean(values, axis=0) + widening * np.array(changes))
+    mean = np.mean(values, axis=0)
+    return Decomposition(mean, mean + widening * np.array(changes), sample[-1, :-1] ** 2)
 
 
 def _correlations(products: np.ndarray) -> np.ndarray:

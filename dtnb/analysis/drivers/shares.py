@@ -97,12 +97,17 @@ class Outcome:
         return np.array(products)
 
     def explained(self, seed: int) -> np.ndarray:
-        """[1 + replicate, predictor]: the variance that each question explains, beyond what lucky noise would."""
-        values, replicates = decompose(self._products(), seed)
-        chance = max(1, math.log(len(values))) * (1 - values.sum()) / self.weights.sum()
-        parts = np.vstack([values, replicates]).clip(0)
+        """[1 + replicate, predictor]: the variance that each question explains.
+
+        Noise adds a little to R², and the luckiest of many questions more. So a question's part is scaled down to
+        nothing as its chi-square, alone or among the others, falls to what luck would give.
+        """
+        values, replicates, alone = decompose(self._products(), seed)
+        cases, parts = self.weights.sum(), np.vstack([values, replicates]).clip(1e-12)
+        unit = max(1 - values.sum(), 1e-6) / cases
+        kept = np.maximum(1 - max(1, math.log(len(values))) / np.maximum(alone * cases, parts / unit), 0)
         explained = np.zeros((1 + REPLICATES, len(self.sizes)))
-        explained[:, self._strongest] = np.maximum(parts - chance, 1e-9 * parts)
+        explained[:, self._strongest] = np.maximum((parts - unit) * kept, 1e-9 * parts)
         return explained * self.variance
 
 

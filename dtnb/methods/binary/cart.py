@@ -14,7 +14,7 @@ from dtnb.model import Moments, Stop
 from dtnb.model.disclosure import FEWEST
 from dtnb.text.words import Words
 
-STEADY = 30  # cases in a leaf of an adjusted tree, unless the sample is small or the classes are many
+STEADY = 15  # cases in a leaf of an adjusted tree, unless the sample is small or the classes are many
 IN_GINI = {"gini": 1, "twoing": 2, "ordered": 0.5}  # each criterion's improvement, for two classes
 
 
@@ -52,7 +52,7 @@ class Cart(CostComplexity, Binary):
         return cls.with_pruning(growing, options, say)
 
     def default_min_child(self) -> float:
-        """Half a per cent of the cases, and at least five. An adjusted search wants up to 30."""
+        """Half a per cent of the cases, and at least five. An adjusted search wants up to 15."""
         n = float(self.sample.sums.n)
         steady = min(STEADY, n / 15 / self.contrasts**2) if self.adjust else 0
         return math.ceil(max(FEWEST, n / 200, steady))

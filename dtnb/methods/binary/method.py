@@ -26,6 +26,7 @@ class Binary(Method):
 
     criterion: str = "gini"
     missing: str = "answer"
+    surrogates: int = 5
     min_improvement: float = 0.0
     small_child: str = "skip"
     tried: list[int] = field(default_factory=list, init=False, repr=False)
@@ -36,6 +37,7 @@ class Binary(Method):
         check_choice("criterion", self.criterion, *CRITERIA)
         check_choice("missing", self.missing, "answer", "surrogate")
         check_choice("small_child", self.small_child, "skip", "stop")
+        check_number("surrogates", self.surrogates, 1, whole=True)
         check_number("min_improvement", self.min_improvement)
         if self.sample.target.is_scale and self.criterion != "gini":
             raise Error(f"{self.sample.target.name!r} is a scale, split by least squares. Leave criterion out.")
@@ -46,10 +48,10 @@ class Binary(Method):
             Statistic("improvement", say("Improvement"), importance="per_sample"),
             Statistic("smaller_child", say("Smaller branch"), "count"),
         )
+        is_idle = {"criterion": is_scale, "surrogates": options.get("missing") != "surrogate"}
+        idle = tuple(option for option in is_idle if is_idle[option])
         growing = say("each group is split in two, by the question that leaves the parts most uniform")
-        return Description(
-            cls.name.upper(), statistics, growing=growing, idle_options=("criterion",) if is_scale else ()
-        )
+        return Description(cls.name.upper(), statistics, growing=growing, idle_options=idle)
 
     @property
     def cut_ranges(self) -> int:
@@ -67,7 +69,12 @@ class Binary(Method):
 
     @cached_property
     def _factors(self) -> np.ndarray:
-        return np.empty(0) if self.sample.target.is_scale else self.priors_and_costs.splitting_factors(self.sample.sums)
+        """On each class's weight. As in SPSS, costs have no part in twoing."""
+        if self.sample.target.is_scale:
+            return np.empty(0)
+        if self.criterion in ("twoing", "ordered"):
+            return self.priors_and_costs.factors(self.sample.sums)
+        return self.priors_and_costs.splitting_factors(self.sample.sums)
 
     def tolerance(self, nodes: Moments) -> np.ndarray:
         spread = np.fmax(nodes.variance, 0) if self.sample.target.is_scale else 1
@@ -86,8 +93,8 @@ class Binary(Method):
             ranges=self.cut_ranges,
             unit=float(self.sample.sums.weight),
             tolerance=self.tolerance(nodes),
-            chance=self.chance(nodes),
-            doubted=DOUBTED_CASES / self.contrasts**2,
+            chance=(chance := self.chance(nodes)),
+            doubted=DOUBTED_CASES / self.contrasts**2 if len(chance) else 0.0,
         )
         found = Candidates.blank(self._slots, len(settings.tolerance), len(self.statistics))
         frontier.scan(lambda histograms: self.tried.append(search_block(histograms, settings, found)))
@@ -108,7 +115,9 @@ class Binary(Method):
         return gain / float(self.sample.sums.weight), float(children.n.min())
 
     def complete(self, frontier: Frontier, splits: Splits) -> Splits:
-        return with_surrogates(frontier, splits, self._slots) if self.missing == "surrogate" else splits
+        if self.missing != "surrogate":
+            return splits
+        return with_surrogates(frontier, splits, self._slots, int(self.surrogates))
 
     def info(self, full: TreeArrays) -> FitInfo:
         nominals = [v for v in self.sample.predictors if v.measure == "nominal" and len(self._factors) > 2]

@@ -37,7 +37,7 @@ class SplitSettings(NamedTuple):
     chance: np.ndarray
     """[node]: the improvement that a split fixed in advance makes by chance. Empty ranks by improvement alone."""
     doubted: float
-    """With `chance`, the score of a split is halved if its smaller branch has this many cases."""
+    """A split whose smaller branch has this many cases is ranked at half its improvement."""
 
 
 class SplitWorkspace(NamedTuple):
@@ -89,10 +89,10 @@ def _search(histograms: Histograms, settings: SplitSettings, work: SplitWorkspac
             if gain > 0:
                 found.arity[node, predictor] = 2
                 score, smaller = gain / settings.unit, min(size, work.whole[SIZE] - size)
-                found.statistics[node, predictor, 0], found.statistics[node, predictor, 1] = score, smaller
+                found.statistics[node, predictor, 0] = score * (1 + settings.doubted / smaller)
+                found.statistics[node, predictor, 1] = smaller
                 if len(settings.chance):
-                    luck = _luck(end - start, found.slots.measure[predictor] == NOMINAL)
-                    score = score * smaller / (smaller + settings.doubted) - luck * settings.chance[node]
+                    score -= settings.chance[node] * _luck(end - start, found.slots.measure[predictor] == NOMINAL)
                 found.score[node, predictor] = score
 
 
@@ -130,6 +130,10 @@ def _better(
     """The first best of the `count` listed groups that is allowed, with its gain; or `best` and -1 if none beats it."""
     gains, sizes, chosen = work.gains[:count], work.lefts[SIZE], -1
     improvements(work.lefts, work.whole, settings.criterion, gains, work.keys)
+    if settings.doubted:
+        for i in range(len(gains)):
+            smaller = min(sizes[i], work.whole[SIZE] - sizes[i])
+            gains[i] *= smaller / (smaller + settings.doubted)
     least = max(settings.least_child, 1e-6)
     most = work.whole[SIZE] - least
     for i in range(len(gains)):

@@ -9,12 +9,11 @@ from dtnb.engine.interface import Frontier
 from dtnb.model import Splits
 from dtnb.model.tree_arrays import LARGEST
 
-MOST_SURROGATES = 5
 TIE = 1e-9  # of the node's weight
 
 
-def with_surrogates(frontier: Frontier, splits: Splits, slots: Slots) -> Splits:
-    """Add each binary split's best surrogates. The last resort is the side with more weight."""
+def with_surrogates(frontier: Frontier, splits: Splits, slots: Slots, most: int = 5) -> Splits:
+    """Add up to `most` surrogates to each binary split. The last resort is the side with more weight."""
     binary = (splits.arity == 2) & (splits.default == LARGEST)
     if not binary.any():
         return splits
@@ -24,7 +23,7 @@ def with_surrogates(frontier: Frontier, splits: Splits, slots: Slots) -> Splits:
     sides.scan(lambda histograms: _search(histograms, known, splits.variable, found))
 
     agreement = found.score.round(9)
-    ranked = np.argsort(-agreement, axis=1, kind="stable")[:, :MOST_SURROGATES]
+    ranked = np.argsort(-agreement, axis=1, kind="stable")[:, :most]
     extra = found.pick(np.where(np.take_along_axis(agreement, ranked, axis=1) > 0, ranked, -1))
     heavier = known[:, 1] > known[:, 0] * (1 + TIE)
     return splits.with_tests(extra)._replace(default=np.where(binary, heavier, splits.default).astype(np.int32))

@@ -21,13 +21,15 @@ def boosted_stages(training: Training) -> Iterator[Stage]:
     for _ in range(MOST_ROUNDS):
         residuals, curvature = training.derivatives(scores)
         terms = np.concatenate([residuals, curvature.mean(axis=1, keepdims=True)], axis=1)
-        node = np.zeros((len(folds), len(rows)), np.intp)
+        node, above = np.zeros((len(folds), len(rows)), np.intp), None
         for depth in range(DEPTH):
             is_in = node[:, None] == np.arange(2**depth)[:, None]
             totals = bins.totals(is_in[:, :, None] * terms[:, None])
             predictor, is_left, children, gain = _best_splits(bins, totals, damping, handicap)
-            gains = gains + np.bincount(predictor.ravel(), gain.ravel(), len(gains))
+            parent = predictor if above is None else above.repeat(2, axis=1)  # it has a part in any interaction
+            gains = gains + np.bincount(np.ravel([predictor, parent]), np.ravel([gain, gain]) / 2, len(gains))
             node = 2 * node + ~is_left[folds, node, bins.codes[predictor[folds, node], rows]]
+            above = predictor
         values = (RATE * children[..., :-1] / (children[..., -1:] + damping)).astype(np.float32)
         scores = scores + values[folds, node].swapaxes(1, 2)
         yield training.start._replace(scores=scores, gains=gains)

@@ -29,6 +29,7 @@ class Guided:
 
     @property
     def most_nodes(self) -> int:
+        """See `Frontier.most_nodes`."""
         return self.guide.most_nodes
 
     def alone(self, node: int | slice) -> "Guided":

@@ -10,7 +10,7 @@ import numpy as np
 from dtnb.engine.candidates import Candidates
 from dtnb.engine.grower import UNLIMITED
 from dtnb.engine.interface import Frontier, Sample
-from dtnb.errors import check_number
+from dtnb.errors import Error, check_choice, check_number
 from dtnb.methods.binary.cart import Cart
 from dtnb.methods.description import Description, Options
 from dtnb.methods.method import Method
@@ -42,13 +42,17 @@ class Segment(Method):
     grows_in_database: ClassVar[bool] = True
 
     leaves: int | None = None
+    prune: str | None = "cv"
     seed: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        check_choice("prune", self.prune, "cv", None)
         check_number("seed", self.seed, whole=True)
         if self.leaves is not None:
             check_number("leaves", self.leaves, 1, MOST_ASKED, whole=True)
+            if self.prune is None:
+                raise Error("leaves= is reached by pruning, so it cannot go with prune=None. Leave one out.")
 
     @classmethod
     def describe(cls, options: Options, is_scale: bool, say: Words) -> Description:
@@ -67,7 +71,7 @@ class Segment(Method):
                 "by the question that best follows their predictions"
             ),
             ranking=say("Improvement is measured on a smooth model's predictions, and not on the answers themselves."),
-            pruning=size,
+            pruning=size if options.get("prune") else "",
             citation="Breiman & Shang, 1996",
             reference="Breiman, L., & Shang, N. (1996). Born again trees. Technical report, Department of Statistics, "
             "University of California, Berkeley.",
@@ -148,12 +152,16 @@ class Segment(Method):
     # The size.
 
     def full_tree(self, levels: int = UNLIMITED) -> TreeArrays:
+        if self.prune is None:
+            return super().full_tree(levels)
         if levels and not (self.leaves or self.smooth.has_findings):
             return _ungrown_as(super().full_tree(0), Stop.NOT_SIGNIFICANT)
         depth = max(int(self.leaves) - 1, 1) if self.leaves else self.max_depth or DEPTH
         return super().full_tree(min(levels, depth))
 
     def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, None]:
+        if self.prune is None:
+            return full, None
         gaps, gains = self._gaps_and_gains(full)
         if self.leaves:
             chosen = best_subtrees(full, gains, int(self.leaves))[-1]

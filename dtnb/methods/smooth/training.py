@@ -22,7 +22,7 @@ class Stage(NamedTuple):
     effects: np.ndarray
     """[fold, outcome, predictor, bin]: what each answer adds to the scores of an additive model."""
     gains: np.ndarray
-    """[predictor]: what its splits have gained in boosted trees."""
+    """[predictor]: its part in what the splits of boosted trees have gained."""
 
 
 @dataclass(frozen=True, eq=False)
