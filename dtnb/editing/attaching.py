@@ -18,6 +18,7 @@ from dtnb.methods.pruning import weakest_link
 from dtnb.model import Model, Moments, Pruning, Stop, Wave
 from dtnb.model.moments import POWERS
 from dtnb.survey import Survey, Variable, as_survey
+from dtnb.survey.notes import Notice
 
 OTHER_DATA = "To judge the tree on other data, pass data= to its tables, or use tree.score(data)."
 
@@ -45,12 +46,13 @@ def attach(model: Model, data: Any, unsaved: Mapping[str, Any]) -> Fit:
     survey = as_survey(data, weight=info.weight or False, frequency=info.frequency or False)
     model = replace(model, predictors=tuple(_restored(variable, survey) for variable in model.predictors))
     sample = sample_for(model, Wave(survey, unseen="missing"), range(len(model.predictors)))
+    notices = tuple(notice for notice in info.notices if notice.kind is not Notice.SPREAD_WITHHELD)
+    is_masked = notices != info.notices
+    found = _checked_totals(model, sample, is_exact=not is_masked)
+    model = replace(model, info=replace(info, notices=notices, sources=survey.sources))
     kept = ("weight", "frequency", "unapplied_weights", "notices", "whole")
-    sample = replace(sample, **{name: getattr(info, name) for name in kept})
-    found = _checked_totals(model, sample)
-    method = _method(model, sample, unsaved)
-    model = replace(model, info=replace(info, sources=survey.sources))
-    if not _agree(found, model.arrays.sums).all():
+    method = _method(model, replace(sample, **{name: getattr(model.info, name) for name in kept}), unsaved)
+    if is_masked:
         return Fit(_unmasked(model, found, method), method)
     return Fit(replace(model, pruning=model.pruning and _regrown(model.pruning, method)), method)
 
@@ -61,7 +63,7 @@ def _adopted(model: Model, survey: Survey, unsaved: Mapping[str, Any]) -> Fit:
     usual = training_sample(survey, model.target.name, None)
     model = replace(model, predictors=(*known.values(), *(v for v in usual.predictors if v.name not in known)))
     sample = sample_for(model, Wave(survey, unseen="missing"), range(len(model.predictors)))
-    arrays = replace(model.arrays, sums=_checked_totals(model, sample))
+    arrays = replace(model.arrays, sums=_checked_totals(model, sample, is_exact=False))
     method = _method(model, replace(sample, whole=usual.whole), unsaved)
     info = replace(method.info(arrays), options={}, imported=model.info.imported, sources=survey.sources)
     return Fit(replace(model, arrays=arrays, info=info), method)
@@ -99,13 +101,14 @@ def _restored(saved: Variable, survey: Survey) -> Variable:
     return replace(saved, levels=levels, labels=own.labels, off_scale=tuple(filter(levels.__contains__, own.off_scale)))
 
 
-def _checked_totals(model: Model, sample: Sample) -> Moments:
-    """The totals that the sample gives each node, which must be those that the tree was saved with."""
+def _checked_totals(model: Model, sample: Sample, is_exact: bool) -> Moments:
+    """The totals that the sample gives each node. They must be the tree's; unless `is_exact`, but for the spread."""
     problem, arrays, classes = "This is not the data that the tree was grown on", model.arrays, model.target.levels
     if new := list(compress(sample.target.answers[len(classes) :], sample.sums.counts[len(classes) :])):
         raise Error(f"{problem}: {model.target.name!r} has the answer {new[0]!r}. {OTHER_DATA}")
     found, saved = replace(sample, target=model.target).by_node(arrays), arrays.sums
-    agrees = _agree(found, saved, powers=2)  # a file may withhold the higher powers
+    close = np.isclose(found.counts, saved.counts, rtol=1e-7, atol=1e-9 * _magnitudes(saved[0]))
+    agrees = (close if is_exact or classes else close[:, :2]).all(axis=1)
     if not model.info.imported:  # PMML has the weighted counts alone
         agrees &= np.isclose(found.n, saved.n, rtol=1e-9)
     if not agrees.all():
@@ -115,12 +118,6 @@ def _checked_totals(model: Model, sample: Sample) -> Moments:
             what = f"node {model.ids[at]} other values of {model.target.name!r}, or other weights"
         raise Error(f"{problem}: it gives {what}. {OTHER_DATA}")
     return found
-
-
-def _agree(found: Moments, saved: Moments, powers: int = POWERS) -> np.ndarray:
-    """Whether each node has the same weighted totals: of each class, or of a scale's first `powers`."""
-    close = np.isclose(found.counts, saved.counts, rtol=1e-7, atol=1e-9 * _magnitudes(saved[0]))
-    return close[:, : None if saved.centre is None else powers].all(axis=1)
 
 
 def _magnitudes(root: Moments) -> np.ndarray:

@@ -49,6 +49,13 @@ def test_a_scale_target(run, method, tmp_path):
 
 
 @everywhere
+def test_segment_gives_its_expected_figures_and_quest_its_surrogates(run, tmp_path):
+    for tree in (dtnb.segment(wave(1, target="scale"), "y", leaves=6), dtnb.quest(wave(1), "y", min_child=10)):
+        assert tree.n_leaves > 2
+        check(run, tree, wave(2, later=True), tmp_path)
+
+
+@everywhere
 @pytest.mark.parametrize("missing", ["answer", "surrogate"])
 def test_each_split_variable_blanked_in_turn(run, missing, tmp_path):
     tree, later = grown(dtnb.cart, {"missing": missing}, wave(3)), wave(4, 60)

@@ -61,13 +61,15 @@ def test_jpmml_scores_every_method_as_predict_does(jpmml, grower, path):
     check(jpmml, tree, later(100 + grower), path)
 
 
-def test_jpmml_on_a_scale_priors_costs_and_edits(jpmml, path):
+def test_jpmml_on_a_scale_costs_edits_segment_and_quest(jpmml, path):
     root = dtnb.c45(wave(5), "y", grow=False)
     for tree in (
         grown(dtnb.cart, {"missing": "surrogate"}, wave(1, target="scale")),
         grown(dtnb.cart, {"priors": "equal", "costs": {(1, 2): 5}}, wave(2)),
         root.split(0, "income", at=[200, 998], missing=3).split(1, "by", groups=[[1], [3, None]]).split(2, "select"),
         root,
+        dtnb.segment(wave(3), "y", leaves=6),
+        dtnb.quest(wave(4), "y", min_child=10, min_parent=20),
     ):
         check(jpmml, tree, later(6), path)
 

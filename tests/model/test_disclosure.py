@@ -1,6 +1,7 @@
 """No figure that leaves the notebook rests on a few respondents, even after subtraction."""
 
 import json
+import re
 from itertools import combinations
 
 import numpy as np
@@ -87,5 +88,33 @@ def test_what_a_file_withholds_comes_back_with_the_data_or_on_request(tmp_path):
     tree.save(path)
     assert dtnb.load(path).model.pruning is None and dtnb.load(path).risk().estimate < tree.risk().estimate / 5
     assert dtnb.load(path).attach(frame).pruning().frame.equals(tree.pruning().frame)
+    assert "withholds the spread" in dtnb.load(path).to_text()
+    assert dtnb.load(path).attach(frame).to_text() == tree.to_text()
     tree.save(path, withhold=0)
     assert dtnb.load(path).risk().estimate == tree.risk().estimate
+
+
+def test_a_design_s_variances_tell_nothing_of_a_small_leaf(tmp_path):
+    errors, path = [], tmp_path / "tree.json"
+    for board in ([300_000, 450_000, 900_000], [250_000, 650_000, 750_000]):
+        survey = dtnb.Survey(payroll(board, weighted=True).assign(psu=np.arange(103) % 20)).weighted("w", cluster="psu")
+        tree = dtnb.cart(survey, "salary", "role", grow=False)
+        tree = tree.split(0, "role", groups=[["Board"], ["Clerk"], ["Engineer"]])
+        tree.save(path)
+        loaded = dtnb.load(path)
+        errors.append([*loaded.gains().frame.se, *loaded.collapse(0).gains().frame.se])
+        assert errors[-1][1:3] == pytest.approx(tree.gains().frame.se.tolist()[1:])
+    assert errors[0] == pytest.approx(errors[1], abs=1e-3)
+
+
+@pytest.mark.parametrize("suffix", [".json", ".pmml"])
+def test_a_saved_tree_holds_nothing_that_one_respondent_typed(suffix, tmp_path):
+    comments = ["none"] * 200 + [None] * 88 + [f"My secret is that I once saw {i} of them there" for i in range(12)]
+    frame = pd.DataFrame({"comment": comments, "age": ["secret", *(str(20 + i % 50) for i in range(299))]})
+    frame["y"] = np.where(frame.comment.eq("none") & (np.arange(300) % 50 > 20), "yes", "no")
+    frame.to_csv(tmp_path / "wave.csv", index=False)
+    tree = dtnb.cart(tmp_path / "wave.csv", "y", ["age"], prune=None)
+    tree.save(tmp_path / f"tree{suffix}")
+    assert tree.n_leaves > 1 and not re.search("secret|wave.csv", (tmp_path / f"tree{suffix}").read_text("utf-8"))
+    with pytest.raises(dtnb.Error, match="would list respondents"):
+        dtnb.cart(tmp_path / "wave.csv", "y", ["comment"], prune=None).save(tmp_path / f"tree{suffix}")

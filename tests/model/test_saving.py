@@ -12,6 +12,7 @@ import pytest
 
 import dtnb
 from dtnb.model import saved
+from dtnb.model.saved.schema import UNSAVED
 from tests.export.waves import GROWERS, IDS, grown, wave
 from tests.surveys import METHODS, random_frame
 
@@ -82,6 +83,31 @@ def test_a_scale_target_is_kept_exactly_and_its_centre_is_no_one_s_answer(path):
     assert json.loads(path.read_text())["centre"] not in frame.y.tolist()
 
 
+def test_a_design_expected_rates_notices_and_new_labels_are_kept(path):
+    frame = random_frame(12, 600).assign(psu=np.arange(600) // 15, stratum=np.arange(600) // 150)
+    frame.loc[:19, "y"] = None
+    survey = dtnb.Survey(frame).weighted(strata="stratum", cluster="psu").declare("spend", blank="Never shops")
+    tree = dtnb.segment(survey, "y", leaves=4).relabel({"spend": "Monthly spend"})
+    loaded = reloaded(tree, path)
+    assert tree.model.info.notices and loaded.model.info == tree.model.info
+    assert loaded.predict_proba(frame).equals(tree.predict_proba(frame)) and loaded.to_svg() == tree.to_svg()
+    pd.testing.assert_frame_equal(loaded.gains().frame, tree.gains().frame)
+    edits = [either.split(0, "spend", at=20) for either in (tree, loaded.attach(frame))]
+    pd.testing.assert_frame_equal(*(edit.gains().frame for edit in edits))
+    assert reloaded(edits[1], path).model.stated == {0}
+
+
+def test_a_tree_is_never_saved_over_its_data(tmp_path):
+    random_frame(13).to_csv(source := tmp_path / "wave.csv", index=False)
+    tree, before = dtnb.cart(source, "y"), source.read_bytes()
+    (tmp_path / "link.json").symlink_to(source)
+    for either in (tree, reloaded(tree, tmp_path / "tree.json").attach(source)):
+        for name, message in (("wave.csv", "came from"), ("link.json", "came from"), ("other.sav", "End the name")):
+            with pytest.raises(dtnb.Error, match=message):
+                either.save(tmp_path / name)
+    assert source.read_bytes() == before
+
+
 def test_codes_keep_their_types(path):
     codes = [True, 2, "2", 2.5, 2**60 + 1]
     frame = pd.DataFrame({"x": pd.Categorical(codes * 10), "y": [True, False, True, False, True] * 10})
@@ -92,7 +118,7 @@ def test_codes_keep_their_types(path):
 
 def test_every_field_of_a_variable_is_saved(path):
     rich_tree()[0].save(path)
-    assert set(json.loads(path.read_text("utf-8"))["target"]) >= {f.name for f in fields(dtnb.Variable) if f.compare}
+    assert set(json.loads(path.read_text("utf-8"))["target"]) >= {f.name for f in fields(dtnb.Variable)} - {*UNSAVED}
 
 
 @pytest.mark.parametrize("file", sorted(ARCHIVE.glob("*/*.json")), ids=lambda file: f"{file.parent.name}-{file.stem}")

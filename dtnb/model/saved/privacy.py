@@ -1,5 +1,6 @@
 """Keeping respondents out of a saved tree. Its totals are aggregates, but those of a few cases are not."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from dtnb.model.disclosure import check_anonymous, identifies, is_few
 from dtnb.model.model import Model, Pruning
 from dtnb.model.moments import WEIGHT, DesignSums, Moments, ratio
 from dtnb.model.tree_arrays import Stop, TreeArrays
+from dtnb.survey.notes import Notice
 
 OF_MEANS_ALONE = ("improvement", "smaller_child")  # statistics that tell nothing of the spread within a child
 
@@ -15,8 +17,8 @@ OF_MEANS_ALONE = ("improvement", "smaller_child")  # statistics that tell nothin
 def redact(model: Model, under: float) -> Model:
     """The model without what could single out a respondent and is not needed to predict or to draw."""
     check_anonymous(model, "a saved tree")
-    if (small := small_leaves(model.arrays, under)).any():
-        model = _without_spread(model, small)
+    if (small := _small_leaves(model.arrays, under)).any():
+        model = _without_spread(model, small, under)
     pruning = model.pruning and _shortened(model.pruning, model, under)
     used = {*model.arrays.used, *(pruning.full.used if pruning else ())}
     predictors = tuple(
@@ -27,19 +29,18 @@ def redact(model: Model, under: float) -> Model:
     return replace(model, predictors=predictors, pruning=pruning, info=replace(model.info, unseen=unseen))
 
 
-def small_leaves(arrays: TreeArrays, under: float) -> np.ndarray:
+def _small_leaves(arrays: TreeArrays, under: float) -> np.ndarray:
     """The leaves whose sums of powers would tell more than their mean does: in the end, each value."""
     n = arrays.sums.n
     return arrays.is_leaf & is_few(n, under) & (n > 1) & (arrays.sums.centre is not None)
 
 
-def masked(arrays: TreeArrays, sums: Moments, small: np.ndarray) -> Moments:
+def _masked(arrays: TreeArrays, small: np.ndarray) -> Moments:
     """The totals, had each `small` leaf's values been normal about its mean, with the variance of the other leaves.
 
     The nodes above are added up anew, so no subtraction brings back what was taken out. Sizes and means stay exact.
     """
-    if not small.any():
-        return sums
+    sums = arrays.sums
     others = arrays.is_leaf & ~small & (sums.n > 1)
     variance = np.nan_to_num(ratio(sums.variance[others] @ sums.weight[others], sums.weight[others].sum()))
     mean = sums.moments[small, WEIGHT, 1] / sums.weight[small]
@@ -70,14 +71,15 @@ def _holding(arrays: TreeArrays, leaves: np.ndarray) -> np.ndarray:
     return holds
 
 
-def _without_spread(model: Model, small: np.ndarray) -> Model:
+def _without_spread(model: Model, small: np.ndarray, under: float) -> Model:
     """The spread in small leaves shows in their totals, in test statistics, in being pure, and in pruning's risks."""
     arrays, statistics = model.arrays, model.arrays.splits.statistics.copy()
     telling = [i for i, name in enumerate(model.info.statistics[: statistics.shape[2]]) if name not in OF_MEANS_ALONE]
     statistics[np.flatnonzero(_holding(arrays, small))[:, None], 0, np.array(telling, int)] = np.nan
     stop = np.where(small & (arrays.stop == Stop.PURE), np.int8(Stop.MIN_CHILD), arrays.stop)
-    arrays = TreeArrays(arrays.splits._replace(statistics=statistics), masked(arrays, arrays.sums, small), stop)
-    return replace(model, arrays=arrays, pruning=None)
+    arrays = TreeArrays(arrays.splits._replace(statistics=statistics), _masked(arrays, small), stop)
+    notices = tuple(dict.fromkeys([*model.info.notices, Notice.SPREAD_WITHHELD(n=math.ceil(under))]))
+    return replace(model, arrays=arrays, pruning=None, info=replace(model.info, notices=notices))
 
 
 def _shortened(steps: Pruning, model: Model, under: float) -> Pruning:
