@@ -5,7 +5,6 @@ from functools import cached_property
 from html import escape
 from itertools import chain, count
 from math import inf
-from pathlib import Path
 
 import pandas as pd
 
@@ -17,15 +16,14 @@ from dtnb.engine.lazy import is_lazy
 from dtnb.errors import Error, spellchecked
 from dtnb.export.audit import answers_table
 from dtnb.export.labels import leaf_labels
-from dtnb.files import PathLike
+from dtnb.files import PathLike, check_output
 from dtnb.model import Model, Wave, predicting
 from dtnb.survey import Code, Survey, Variable
 from dtnb.survey.column import Column
-from dtnb.survey.io.saving_spss import ANSWER_BYTES
+from dtnb.survey.io.saving import LABELLED, save
+from dtnb.survey.io.spss_names import ANSWER_BYTES
 from dtnb.text import formats
 from dtnb.text.words import Words
-
-LABELLED = (".sav", ".zsav", ".dta")
 
 
 class Score:
@@ -69,19 +67,21 @@ class Score:
         return _extended(self._wave, self._columns())
 
     @spellchecked
-    def save(self, path: PathLike, *, labels: bool = True) -> None:
+    def save(self, path: PathLike, *, labels: bool = True, overwrite: bool = False) -> None:
         """Write `survey` as `Survey.save` does. A file without value labels gets the segment's id and its label.
+
+        Only with `overwrite=True` may it replace the wave's own file, or the one that the tree was grown on.
 
         >>> tree.score(survey).save("scored.sav")
         >>> dtnb.read("scored.sav").names[-4:]
         ('segment', 'prediction', 'p_No', 'p_Yes')
         """
         segment, *others = self._columns()
-        if Path(path).suffix.lower() in LABELLED:
+        if check_output(path, sources=() if overwrite else self._model.info.sources).suffix.lower() in LABELLED:
             segment = segment.changed(labels=self._labels(ANSWER_BYTES))
         elif labels:
             segment, others = segment.changed(labels={}), [segment.changed(name="segment_label"), *others]
-        _extended(self._wave, [segment, *others]).save(path, labels=labels)
+        save(_extended(self._wave, [segment, *others]), path, labels, overwrite)
 
     def _labels(self, room: float = inf) -> dict[Code, str]:
         labels = leaf_labels(self._model, self._say, room)

@@ -11,7 +11,7 @@ from dtnb.export.labels import leaf_labels, within
 from dtnb.export.routes import Among, Between, Check, Field, Fork, Routes, folded
 from dtnb.model import Model
 from dtnb.survey import Code
-from dtnb.survey.io.saving_spss import ANSWER_BYTES, LABEL_BYTES, spss_names
+from dtnb.survey.io.spss_names import ANSWER_BYTES, LABEL_BYTES, spss_names
 from dtnb.text.words import Words
 
 WIDTH = 100  # bytes; a longer word has a line to itself, which stays under SPSS's 251

@@ -3,6 +3,7 @@
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 
 import dtnb
@@ -187,6 +188,34 @@ def test_the_saved_wave_is_labelled_and_keeps_the_user_s_columns(target, tmp_pat
     assert set(back.codes.Segment) == {7} and set(back.codes.prediction) == {"mine"}
     assert back.codes.segment_2.tolist() == score.frame.segment.tolist() and back["segment_2"].labels[1] == "Keen"
     assert back.frame.prediction_2.tolist() == score.frame.prediction.tolist()
+
+
+def test_the_client_s_variables_come_out_as_they_went_in(tmp_path):
+    frame = pd.DataFrame({"q": [1.0, 2, 3, 9] * 25, "age": [30.0, 60, 99, 45, 70] * 20, "y": [1.0, 2, 1, 9] * 25})
+    labels = {"q": {1: "Good", 2: "Fair", 3: "Poor", 9: "Don't know"}, "y": {1: "Yes", 2: "No", 9: "Don't know"}}
+    described = {"variable_value_labels": labels | {"age": {99: "Refused"}}, "missing_ranges": {"age": [99.0]}}
+    pyreadstat.write_sav(frame, tmp_path / "in.sav", variable_measure=dict.fromkeys(frame, "scale"), **described)
+    score = dtnb.cart(tmp_path / "in.sav", "y").score(tmp_path / "in.sav")
+    score.save(tmp_path / "out.sav")
+    (_, before), (cells, after) = (pyreadstat.read_sav(tmp_path / f"{n}.sav", user_missing=True) for n in ("in", "out"))
+    assert cells[frame.columns].equals(frame)
+    for part in ("variable_value_labels", "missing_ranges", "variable_measure"):
+        assert {name: kept for name, kept in getattr(after, part).items() if name in frame} == getattr(before, part)
+    score.save(tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv").age.notna().all()
+
+
+def test_neither_wave_is_replaced_unless_that_is_asked_for(tmp_path):
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    for path in (first, second):
+        table(A_yes=30, B_no=30).to_csv(path, index=False)
+    score = dtnb.cart(first, "y").score(second)
+    for path in (first, second):
+        with pytest.raises(dtnb.Error, match="came from"):
+            score.save(path)
+        assert dtnb.read(path).names == ("x", "y")
+    score.save(second, overwrite=True)
+    assert "segment" in dtnb.read(second)
 
 
 def test_spreadsheets_get_ids_labels_and_no_formulas(tree, tmp_path):
