@@ -91,7 +91,9 @@ class Codebook:
         """Write an .xlsx or .csv file to edit in a spreadsheet and give to `dtnb.read(..., codebook=)`."""
         from dtnb.survey.io.codebook_file import save_codebook
 
-        save_codebook([self._survey.discreet(entry.variable.name) for entry in self.entries], path)
+        save_codebook(
+            [self._survey.discreet(entry.variable.name) for entry in self.entries], path, self._survey.sources
+        )
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -128,7 +130,7 @@ class Codebook:
 
 
 def _said(notes: Iterable[Note], say: Words) -> tuple[str, ...]:
-    return tuple(_without_sentences(note).said(say) if isinstance(note, Note) else note for note in notes)
+    return tuple(_without_sentences(note).said(say) for note in notes)
 
 
 def _without_sentences(note: Note) -> Note:

@@ -69,7 +69,7 @@ def declared(
     before = column.variable
     measure = "ordinal" if measure is None and order is not None else measure
     overruled = [*(() if measure is None else MEASURE_NOTES), *(() if missing is None else MISSING_NOTES)]
-    notes = tuple(note for note in before.notes if getattr(note, "kind", None) not in overruled)
+    notes = tuple(note for note in before.notes if note.kind not in overruled)
     column = worded(column, label).changed(notes=notes)
     if labels is not None:
         column = column.changed(labels=_labels(column, labels))

@@ -43,7 +43,7 @@ def prepare(survey: Survey, target: str, predictors: Any, exclude: Any, folds: A
         unwanted.add(folds)
     names = _candidates(survey, outcome.name, predictors, unwanted)
     columns = [as_predictor(survey.column(name), frequencies) for name in names]
-    notices = [note for note in survey.notes if isinstance(getattr(note, "kind", None), Notice)]
+    notices = [note for note in survey.notes if isinstance(note.kind, Notice)]
     reasons = {} if predictors is not None else _made_from_the_same(outcome.variable, columns)
     if has_rows:
         is_answered = np.isfinite(outcome.values) if outcome.variable.is_scale else outcome.values >= 0
@@ -169,8 +169,8 @@ def _told(columns: Sequence[Column], reasons: Names) -> list[Note]:
 
 def _mended(columns: Sequence[Column]) -> list[Note]:
     notes = [(column.name, note) for column in columns for note in column.variable.notes]
-    strays = [name for name, note in notes if getattr(note, "kind", None) is Remark.STRAYS]
-    far = {name: note.facts["codes"] for name, note in notes if getattr(note, "kind", None) is Remark.SENTINELS}
+    strays = [name for name, note in notes if note.kind is Remark.STRAYS]
+    far = {name: note.facts["codes"] for name, note in notes if note.kind is Remark.SENTINELS}
     told = [Notice.STRAYS(names=strays)] if strays else []
     if far:
         told.append(Notice.SENTINELS(names=list(far), codes=sorted(set().union(*far.values()))))

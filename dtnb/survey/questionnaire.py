@@ -10,7 +10,7 @@ import numpy as np
 
 from dtnb.errors import Error
 from dtnb.survey.column import Column
-from dtnb.survey.infer.multiple import as_options
+from dtnb.survey.infer.multiple import options_of
 from dtnb.survey.infer.strays import without_sentinels, without_strays
 from dtnb.survey.infer.titles import titles
 
@@ -63,7 +63,7 @@ class Questionnaire(Mapping[str, Column]):
         """The names of the variables that stand for a tick-all question; none for any other column."""
         if name not in self._options:
             is_plain = name not in self.given or self.given[name].is_numeric
-            options = [] if is_plain else as_options(self[name])
+            options = [] if is_plain else options_of(self[name])
             self._seen |= {option.name: option for option in options if option.name not in self.given}
             self._options[name] = [option.name for option in options]
         return self._options[name]

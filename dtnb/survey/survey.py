@@ -260,8 +260,10 @@ class Survey:
         training, test = (self._holding(cases) for cases in parts)
         return training, test
 
-    def save(self, path: PathLike, *, labels: bool = True) -> None:
-        """Write a .sav, .zsav, .csv, .tsv or .xlsx file. In the last three, `labels=False` writes codes.
+    def save(self, path: PathLike, *, labels: bool = True, overwrite: bool = False) -> None:
+        """Write a .sav, .zsav, .dta, .csv, .tsv or .xlsx file, with the source's variables as they came.
+
+        `labels=False` writes `codes`, on which the exports run. `overwrite=True` allows the file that it was read from.
 
         >>> dtnb.Survey(pd.DataFrame({"age": [30, 41]})).save("ages.sav")
         >>> dtnb.read("ages.sav")
@@ -269,7 +271,7 @@ class Survey:
         """
         from dtnb.survey.io.saving import save
 
-        save(self, path, labels)
+        save(self, path, labels, overwrite)
 
     # What the growing functions ask of a survey.
 

@@ -73,9 +73,6 @@ class Variable:
     filter: Filter | None = field(default=None, compare=False)
     """Who was asked, if the others are the cases with no answer."""
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "set_aside", SetAside(self.set_aside))
-
     @property
     def title(self) -> str:
         """The question as pictures and tables show it."""
@@ -116,7 +113,7 @@ class Variable:
 
     def has(self, kind: NoteKind) -> bool:
         """Whether one of the notes is of this kind."""
-        return any(getattr(note, "kind", None) is kind for note in self.notes)
+        return any(note.kind is kind for note in self.notes)
 
     @property
     def is_scale(self) -> bool:

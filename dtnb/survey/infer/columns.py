@@ -40,7 +40,7 @@ def inferred(column: Column, stated: Measure | None = None, curated: bool = Fals
     column = column.changed(measure=measure)
     if why and not stated:
         column = column.noting(Remark.MEASURE_INFERRED(evidence=why))
-    elif why and measure != stated:
+    elif why and stated and measure != stated:
         column = column.noting(Remark.MEASURE_OVERRULED(evidence=why, stated=Evidence(stated)))
     column = with_levels(marked_missing(column, _off_scale(column, order)), order)
     if order and (odd := column.variable.levels[len(order) :]):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,22 +13,22 @@ from dtnb.survey.column import Column
 from dtnb.survey.infer.plain import plain_question
 from dtnb.survey.infer.titles import with_item
 from dtnb.survey.infer.typed import FEWEST, is_sentence
-from dtnb.survey.infer.wording import fold, is_no_number, yes_no
+from dtnb.survey.infer.wording import fold, is_no_number, says, yes_no
 from dtnb.survey.notes import Note, Remark, SetAside
-from dtnb.survey.variable import Variable, natural
+from dtnb.survey.variable import Code, Variable, natural
 
-SKIPPED = re.compile(r"^\s*([(（](跳过|空)[)）]|-[23])\s*$")  # Wenjuanxing's marks; -3 and -2 in an export of codes
 BAR = "┋"  # Wenjuanxing's joint, which is never anything else
 TIGHT_COMMA = ","  # Qualtrics's joint, which has no space after it, unlike the commas inside its options
 JOINTS = (BAR, ";", "；", "|", "\n", TIGHT_COMMA, ", ", "，", "、")
 MOST_OPTIONS = 100
 MANY = 100  # respondents, among whom an option that hardly anyone chose is more likely typed than offered
 
+T = TypeVar("T")
 Cells = Mapping[tuple[str, ...], int]
 """How many rows name each list of options."""
 
 
-def as_options(column: Column) -> list[Column]:
+def options_of(column: Column) -> list[Column]:
     """A yes/no column for each option, or none if the column is no tick-all question.
 
     The joint is the variable's, if a reader or the user gave it one, and otherwise the cells must show it.
@@ -103,10 +104,10 @@ def _are_ticks(cells: Cells) -> bool:
     """Whether the same options recur in changing company, unlike the parts of "Austin, TX" or of sentences."""
     uses, joined = _uses(cells), [cell for cell in cells if len(cell) > 1]
     recurring = {option for option, n in uses.items() if n >= max(2, uses.total() / 500)}
-    if len(recurring) > MOST_OPTIONS or sum(map(uses.get, recurring)) < 0.7 * uses.total():
+    if len(recurring) > MOST_OPTIONS or sum(uses[option] for option in recurring) < 0.7 * uses.total():
         return False
     offered = [cell for cell in joined if recurring.issuperset(cell)]
-    if sum(map(cells.get, offered)) < 0.04 * sum(cells.values()):
+    if sum(cells[cell] for cell in offered) < 0.04 * sum(cells.values()):
         return False
     firsts, lasts = {cell[0] for cell in cells}, {cell[-1] for cell in cells}
     movers = {option for cell in offered for option in cell} & firsts & lasts
@@ -118,8 +119,8 @@ def _is_offered(option: str, uses: int, answered: int) -> bool:
     return answered < MANY and not is_sentence(option) and (uses > 1 or answered < 4 * FEWEST)
 
 
-def _uses(cells: Cells) -> Counter[str]:
-    uses: Counter[str] = Counter()
+def _uses(cells: Mapping[tuple[T, ...], int]) -> Counter[T]:
+    uses: Counter[T] = Counter()
     for cell, rows in cells.items():
         for option in cell:
             uses[option] += rows
@@ -173,8 +174,8 @@ def _fenced(cell: str, joint: str) -> str:
     return "\0".join(["", *map(fold, _parts(cell, joint)), ""])
 
 
-def _is_skipped(column: Column, code: object) -> bool:
-    return bool(SKIPPED.match(str(code))) or column.variable.is_missing(code)
+def _is_skipped(column: Column, code: Code) -> bool:
+    return says(str(code), "not_asked") or column.variable.is_missing(code)
 
 
 def _option(column: Column, option: str, joint: str) -> Column:
@@ -184,16 +185,3 @@ def _option(column: Column, option: str, joint: str) -> Column:
     return tick_box(f"{column.name} - {option}", label, column.name, by_row, Remark.OPTION()).changed(
         joint=joint, short_label=with_item(plain_question(variable.title), option), blank=variable.blank
     )
-
-
-SPLIT = Remark.OPTION()
-
-
-def options_of(column: Column) -> list[Column]:
-    """The column, marked as a tick-all question."""
-    return [column.changed(joint=BAR if any(BAR in str(cell) for cell in column.distinct[1]) else TIGHT_COMMA)]
-
-
-def choices(column: Column) -> list[tuple[str, ...]]:
-    """The options that each distinct cell names."""
-    return [_parts(str(cell), TIGHT_COMMA) for cell in column.distinct[1]]

@@ -35,7 +35,8 @@ def parts_of_sum(target: Column, columns: Sequence[Column], cases: np.ndarray) -
     x = np.array([column.values[cases] for column in scales], float)
     x = np.where(np.isfinite(x), x, np.nan)
     filled = np.nan_to_num(x - np.nansum(x, axis=1, keepdims=True) / np.isfinite(x).sum(axis=1, keepdims=True).clip(1))
-    spread, chosen, residual = np.linalg.norm(filled, axis=1).clip(1e-300), [], y - y.mean()
+    chosen: list[int] = []
+    spread, residual = np.linalg.norm(filled, axis=1).clip(1e-300), y - y.mean()
     while len(chosen) < min(MOST_PARTS, len(scales)):
         chosen.append(int(np.argmax(abs(filled @ residual) / spread)))
         whole = np.isfinite(x[chosen]).all(axis=0)
@@ -65,7 +66,7 @@ def _suspects(target: Column, columns: Sequence[Column], rows: np.ndarray) -> li
     turns = _turns(np.where(np.isnan(np.take_along_axis(x, order, axis=1)), np.nan, y[order]))
     may_give = turns <= np.where(levels > 0, levels, max(classes, FEW_VALUES)) // 2
     may_follow = classes > 2 and _turns(x[:, np.argsort(y, kind="stable")]) <= np.maximum(levels, classes) // 2
-    return [columns[at] for at in np.flatnonzero(may_give | may_follow)]
+    return [columns[at] for at in np.flatnonzero(may_give | may_follow).tolist()]
 
 
 def _turns(rows: np.ndarray) -> np.ndarray:

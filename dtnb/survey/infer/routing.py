@@ -78,7 +78,10 @@ class Routing:
                 leads_on = np.flatnonzero(~is_skipped[row, starts[at] : starts[at + 1]])
                 led = np.bitwise_or.reduce(bits[starts[at] + leads_on])
                 if _count(self._asked[row] ^ led) <= 0.1 * min(blanks[row], 2 * (self._n - blanks[row])):
-                    found[self.names[row]] = questions[at].column, [questions[at].answers[one] for one in leads_on]
+                    found[self.names[row]] = (
+                        questions[at].column,
+                        [questions[at].answers[one] for one in leads_on.tolist()],
+                    )
                     break
         return found
 

@@ -15,17 +15,6 @@ from dtnb.survey.notes import SetAside
 if TYPE_CHECKING:
     from dtnb.survey.column import Column
 
-EMPTY = SetAside.EMPTY
-CONSTANT = SetAside.CONSTANT
-TIME = SetAside.TIME
-ID = SetAside.ID
-ROW_NUMBER = SetAside.ROW_NUMBER
-FREE_TEXT = SetAside.FREE_TEXT
-TYPED = SetAside.TYPED
-MIXED = SetAside.MIXED
-UNUSED = SetAside.UNUSED
-WEIGHT = SetAside.WEIGHT
-ADMINISTRATIVE = SetAside.ADMINISTRATIVE
 
 HEAD = 24
 POSTCODE = r"(.* )?(zip|zip ?code|post(al)? ?code|plz)( \d)?|.*(邮编|邮政编码)"

@@ -48,7 +48,7 @@ def private(counts: Mapping[Code, float], respondents: float) -> set[Code]:
     ['I ride with my aunt']
     """
     fewest = min(FEWEST, max(2, respondents / 5))  # what a fifth of a handful of people say was offered to them
-    rare = {code for code, count in counts.items() if count < fewest and isinstance(code, str)}
+    rare: set[Code] = {code for code, count in counts.items() if count < fewest and isinstance(code, str)}
     sentences = set(filter(is_sentence, rare))
     were_typed = sum(counts[text] <= 1 for text in sentences) >= 2 and len(rare) < len(counts)
     return rare if were_typed else sentences

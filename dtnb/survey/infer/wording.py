@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from dtnb.survey.infer import lexicon
-from dtnb.survey.notes import listed as listed
 from dtnb.survey.numbers import parse_number
 from dtnb.survey.variable import Code, natural
 from dtnb.text.words import Words
