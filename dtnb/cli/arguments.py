@@ -83,7 +83,7 @@ def _add_growing(parser: Parser) -> None:
     add("-t", "--target", required=True, metavar="NAME", help="the variable to explain, or a part of its question")
     add("--focus", action="append", metavar="ANSWER", help="the target's answer of interest; repeat it for several")
     add("--encoding", metavar="NAME", help="such as gbk, if the file's text comes out wrong")
-    add("--lang", choices=("en", "zh"), default="en", help="the language of pictures, tables and reports (default: en)")
+    add("--lang", choices=("en", "zh"), help="of pictures, tables and reports (default: zh for a Chinese target)")
 
     add = parser.add_argument_group("the tree").add_argument
     add("--predictors", nargs="+", metavar="NAME", help="the variables to explain it by (default: all that make sense)")

@@ -31,7 +31,7 @@ def explore(
     *,
     test: Any = None,
     focus: object = None,
-    lang: str = "en",
+    lang: str | None = None,
     unseen: Unseen = "refuse",
     weight: Any = None,
 ) -> "Builder":
@@ -41,7 +41,7 @@ def explore(
         start: a tree; or a survey, a DataFrame or a file, to choose the target and the method in a form.
         test: other cases, whose figures can be shown beside those of the training data.
         focus: the answer, or the list of answers, whose rate is shown at first.
-        lang: "en" or "zh".
+        lang: "en" or "zh"; by default, Chinese if the questions are.
         unseen, weight: for the test data, as in `Tree.gains`.
 
     >>> builder = dtnb.explore(tree)
@@ -51,11 +51,13 @@ def explore(
     tree = tree.split([], "AGE", at=[35, 65], keep=True)
     tree
     """
-    say, caller = Words(lang), Caller.of(start, inspect.currentframe())
+    caller = Caller.of(start, inspect.currentframe())
     test = Wave.optional(test, unseen, weight)
     if isinstance(start, Tree):
-        return Builder(Session(_start(start, test, caller), focus, say))
-    return Builder(Session(Form(*_survey_and_source(start, caller), test, say), focus, say))
+        return Builder(Session(_start(start, test, caller), focus, start.model.words(lang)))
+    survey, source = _survey_and_source(start, caller)
+    say = Words.suiting(lang, *(survey[name].title for name in survey.names))
+    return Builder(Session(Form(survey, source, test, say), focus, say))
 
 
 class Builder:

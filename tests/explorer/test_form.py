@@ -1,6 +1,7 @@
 """Starting from a survey."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import dtnb
@@ -106,3 +107,9 @@ def test_a_weight_that_is_turned_off_is_no_predictor_unless_it_is_ticked():
     for click in [("target", "y"), ("role", "", "weight"), ("start",)]:
         press(builder, *click)
     assert [variable.name for variable in builder.tree.model.predictors] == builder.session.form.predictors
+
+
+def test_a_chinese_questionnaire_gets_a_chinese_builder():
+    frame = pd.DataFrame({"您的性别": ["男", "女"] * 20, "是否满意": ["满意", "不满意"] * 20})
+    assert "开始" in Page(dtnb.explore(frame)).text and "Start" in Page(dtnb.explore(frame, lang="en")).text
+    assert "撤销" in Page(dtnb.explore(dtnb.cart(frame, "是否满意"))).text
