@@ -14,7 +14,7 @@ from dtnb.survey.numbers import CURRENCIES, Amount, parse_amount
 
 MOST_DIGITS = 15  # of a whole number that a float or a spreadsheet keeps exactly
 OTHER_MARK = {".": ",", ",": "."}
-EMPTY, NULL = pa.array(["", None], pa.large_string())
+GAPS, NULL = pa.array(["", "NA"], pa.string()), pa.scalar(None, pa.string())
 
 
 class Decimal(NamedTuple):
@@ -48,17 +48,20 @@ def plain_numbers(texts: pa.Array) -> np.ndarray | None:
     """The numbers, if all are as a program writes them, with "" or NA for none. Arrow converts such at once."""
     if not all(text in ("", "NA", None) or is_number(text) for text in texts[:3].to_pylist()):
         return None  # a cast is slow to fail
-    is_gap = pc.or_(pc.equal(texts, EMPTY), pc.equal(texts, "NA"))
     try:
-        numbers = pc.if_else(is_gap, NULL, texts).cast(pa.float64())
+        numbers = pc.if_else(pc.is_in(texts, GAPS), NULL, texts).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(texts, "+-"))
-    is_code = pc.match_substring_regex(texts.filter(is_whole), rf"^0.|\d{{{MOST_DIGITS + 1}}}")
-    if is_code.true_count or pc.is_finite(numbers).false_count:
+    values, is_whole = numbers.to_numpy(zero_copy_only=False), pc.ascii_is_decimal(pc.ascii_ltrim(texts, "+-"))
+    if np.isfinite(values).sum() < len(values) - numbers.null_count or _has_codes(texts.filter(is_whole)):
         return None
-    values = numbers.to_numpy(zero_copy_only=False)
     return values if is_whole.false_count else values.astype(int)
+
+
+def _has_codes(digits: pa.Array) -> bool:
+    """Whether some of these whole numbers are no quantities: the code 01, or an id too long for a float."""
+    lengths, has_zero = pc.binary_length(digits).to_numpy(), np.asarray(pc.starts_with(digits, "0"), bool)
+    return bool((lengths > np.where(has_zero, 1, MOST_DIGITS)).any())
 
 
 def are_lists(name: str, texts: list[str], decimal: Decimal) -> bool:
@@ -100,13 +103,20 @@ def _exact(amount: Amount | None) -> Amount | None:
 def _mark_of(name: str, texts: list[str], decimal: Decimal) -> str:
     """The column's decimal mark."""
     marked = [text for text in texts if "." in text or "," in text]
-    fits = {mark: [text for text in marked if parse_amount(text, mark)] for mark in ".,"}
-    if not marked or (decimal.is_stated and (fits[decimal.mark or "."] or not decimal.could_be_comma)):
+    if not marked or (decimal.is_stated and not decimal.could_be_comma):
         return decimal.mark or "."
+    fits = {mark: [text for text in marked if parse_amount(text, mark)] for mark in ".,"}
+    if decimal.is_stated and decimal.mark and fits[decimal.mark]:
+        return decimal.mark
     if len(fits["."]) != len(fits[","]):
         return max(fits, key=lambda mark: len(fits[mark]))
     for mark, other in OTHER_MARK.items():
-        if fits[mark] and all(mark in text for text in fits[mark]) and _parts_thousands(mark, texts):
+        if (
+            fits[mark]
+            and all(mark in text for text in fits[mark])
+            and fits[mark] == fits[other]
+            and _parts_thousands(mark, texts)
+        ):
             return other
     if decimal.mark is None and fits["."] and sum(map(is_number, texts)) > len(texts) / 2:
         raise Error(

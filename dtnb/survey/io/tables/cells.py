@@ -5,12 +5,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dtnb.survey.column import Column
 from dtnb.survey.infer.ordering import scale_order
@@ -22,12 +22,13 @@ from dtnb.survey.io.tables.amounts import Decimal, amounts_of, are_lists, plain_
 from dtnb.survey.io.tables.dates import CLOCK, DATE, typed_dates
 from dtnb.survey.limits import MOST_LEVELS
 from dtnb.survey.notes import Note, Remark, SetAside
-from dtnb.survey.numbers import Amount
+from dtnb.survey.numbers import Amount, parse_number
 from dtnb.survey.variable import Measure, Variable
 
 MANY_NUMBERS = 12  # more than a rating scale has
-MANY_TEXTS = 100  # from here on, Arrow converts numbers sooner than Python does
-DIGIT = re.compile(r"\d")
+MANY_TEXTS = 20  # from here on, Arrow converts numbers sooner than Python does
+STARTS_AS_A_NUMBER = re.compile(r"\D{0,6}\d").match
+LONGEST_OPTION = 150  # characters. What is longer was typed
 
 # How R, SPSS, Excel, pandas, Stata, SAS and databases write that a cell has no value.
 NO_VALUE = frozenset(
@@ -70,12 +71,12 @@ class Answers(Column):
 def typed(name: str, cells: TextCells, decimal: Decimal, gaps: Collection[str] = ()) -> Column:
     """A column of whatever the cells hold. `gaps` are the texts by which its platform means no answer."""
     if decimal.mark == "." and len(cells.texts) > MANY_TEXTS:
-        has_gaps = any(pc.equal(cells.texts, gap).true_count for gap in gaps)
-        if not has_gaps and (values := plain_numbers(cells.texts)) is not None:
+        values = plain_numbers(cells.texts)
+        if values is not None and not any(parse_number(gap) in values for gap in gaps):
             return _column(name, _by_row(values, cells.places), "scale", [])
     texts = Texts(name, cells)
     texts.blank(gaps)
-    return texts.numbers(decimal) or texts.dates() or texts.flags() or texts.answers()
+    return texts.dates() or texts.numbers(decimal) or texts.flags() or texts.answers()
 
 
 class Texts:
@@ -83,7 +84,7 @@ class Texts:
 
     def __init__(self, name: str, cells: TextCells) -> None:
         self._name, self._places, self._blanked = name, cells.places, list[str]()
-        self._respell([_tidied(text or "") for text in cells.texts.to_pylist()])
+        self._respell([_tidied(text) if text else "" for text in cells.texts.to_pylist()])
 
     def blank(self, gaps: Collection[str]) -> None:
         """Empty the cells that only say that they have no value. Among codes of places, NA is one too."""
@@ -97,8 +98,7 @@ class Texts:
     def numbers(self, decimal: Decimal) -> Column | None:
         """Numbers, if the rest are gaps or a few slips. Many numbers with more words among them are set aside."""
         texts = self._texts
-        n_short = sum(len(text) < 40 and bool(DIGIT.search(text)) for text in texts)
-        if texts and (_are_too_few(n_short, len(texts)) or self._are_codes()):
+        if texts and (_are_too_few(len(list(filter(STARTS_AS_A_NUMBER, texts))), len(texts)) or self._are_codes()):
             return None
         if are_lists(self._name, texts, decimal):
             return self.answers().changed(joint=",")
@@ -125,7 +125,7 @@ class Texts:
             return self.answers().changed(set_aside=SetAside.TIME)
         if not any(map(DATE.match, texts[:11])):
             return None
-        rest = sorted(text for text in texts if not DATE.match(text))
+        rest = sorted(filterfalse(DATE.match, texts))
         if len(rest) > 10 or not all(map(is_no_number, rest)):
             return None
         if (times := typed_dates(["" if text in rest else text for text in texts])) is None:
@@ -134,7 +134,7 @@ class Texts:
 
     def flags(self) -> Column | None:
         """True and false."""
-        if not all(text.lower() in ("true", "false") for text in self._texts):
+        if not all(len(text) < 6 and text.lower() in ("true", "false") for text in self._texts):
             return None
         flags = np.array([text.lower() == "true" for text in self._texts]).take(self._places)
         blank = self._places < 0
@@ -185,7 +185,7 @@ class Texts:
         """Merge texts that differ in case, spacing or a last full stop, and return those that gave way."""
         texts, spellings = self._texts, defaultdict(list)
         for text in texts:
-            spellings[spelling(text)].append(text)
+            spellings[spelling(text) if len(text) < LONGEST_OPTION else text].append(text)
         if len(spellings) == len(texts):
             return []
         rows = self._rows()
@@ -208,7 +208,7 @@ class Texts:
 def _tidied(text: str) -> str:
     """Without the spaces around it, the apostrophe that guards a formula, and accents that stand apart."""
     text = text.strip().strip("\0\u200b\ufeff")
-    return unguarded(text if text.isascii() else unicodedata.normalize("NFC", text))
+    return unicodedata.normalize("NFC", unguarded(text) if text[:1] == "'" else text)
 
 
 def _are_places(texts: list[str]) -> bool:
@@ -216,10 +216,8 @@ def _are_places(texts: list[str]) -> bool:
 
 
 def _by_row(values: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Each row's number. Arrow's memory is much quicker to come by than NumPy's."""
-    if places.min(initial=0) < 0:
-        values, places = np.append(np.nan, values), places + 1
-    return pc.take(values, places, boundscheck=False).to_numpy()
+    """Each row's number, or NaN."""
+    return (np.append(values, np.nan) if places.min(initial=0) < 0 else values).take(places)
 
 
 def _are_too_few(n_numbers: int, n_texts: int) -> bool:

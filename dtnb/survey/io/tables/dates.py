@@ -7,7 +7,8 @@ import pandas as pd
 MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 YEAR_FIRST = r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?"
 YEAR_LAST = r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})"
-SHORT_YEAR = r"(\d\d?/\d\d?/|\d\d\.\d\d\.)\d\d\b"
+DAY_AND_MONTH = r"(\d\d?/\d\d?/|\d\d\.\d\d\.)"
+SHORT_YEAR = rf"{DAY_AND_MONTH}\d\d\b"
 IN_WORDS = rf"(\d\d?[- ]{MONTH}|{MONTH} \d\d?,)[- ]\d{{4}}"
 ZONE = r" (GMT|UTC)([-+]\d\d?(:\d\d)?)?$"  # as Google Forms writes it; the local time is kept
 DOTTED_CLOCK = r" (\d\d?)\.(\d\d)\.(\d\d)$"
@@ -32,9 +33,10 @@ def typed_dates(texts: list[str]) -> pd.DatetimeIndex | None:
         (ZONE, ""),
         (DOTTED_CLOCK, r" \1:\2:\3"),
         (rf"^(?!\d{{4}}-){YEAR_FIRST}", r"\1-\2-\3"),
+        (rf"^{DAY_AND_MONTH}(?=[0-4]\d\b)", r"\g<1>20"),
+        (rf"^{DAY_AND_MONTH}(?=[5-9]\d\b)", r"\g<1>19"),
         (f"^{YEAR_LAST}", r"\3-\2-\1" if day_first else r"\3-\1-\2"),
     ):
         lines = re.sub(pattern, replacement, lines, flags=re.MULTILINE)
-    options = {"dayfirst": day_first and has(SHORT_YEAR), "format": "mixed", "utc": True, "cache": False}
-    times = pd.to_datetime(lines.split("\n"), errors="coerce", **options)
+    times = pd.to_datetime(lines.split("\n"), errors="coerce", format="mixed", utc=True, cache=False)
     return times.tz_localize(None) if times.isna().sum() == texts.count("") else None

@@ -20,7 +20,7 @@ from dtnb.survey.limits import check_size
 from dtnb.survey.notes import Note
 
 SEPARATORS = {"\t": Separator.TABS, ";": Separator.SEMICOLONS, "|": Separator.BARS, ",": Separator.COMMAS}
-HEAD = 80  # rows
+HEAD = 72  # rows
 
 
 class Delimited:

@@ -12,22 +12,26 @@ from dtnb.survey.io.tables.cells import TextCells
 from dtnb.threads import each_column
 
 BLOCK = 1 << 22  # bytes, and so the longest that a row may be
-BYTES = pa.dictionary(pa.int32(), pa.binary())  # so that only the different cells are checked to be text
+TEXTS = pa.dictionary(pa.int32(), pa.string())
 
 
 def parsed(data: bytes, offset: int, separator: str, width: int, positions: list[int]) -> list[TextCells]:
-    """Some columns of the rows from a byte on. Raises ArrowInvalid if a row has another width, or is not UTF-8."""
+    """Some columns of the rows from a byte on. Raises ArrowInvalid if a row has another width."""
     names = list(map(str, range(width)))
     table = pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(data)[offset:]),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK, use_threads=len(data) > BLOCK),
         pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=data.find(b'"', offset) >= 0),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, BYTES), include_columns=[names[at] for at in positions]
+            column_types=dict.fromkeys(names, TEXTS), check_utf8=False, include_columns=[names[at] for at in positions]
         ),
     )
-    whole = each_column(pa.ChunkedArray.combine_chunks, table.columns, len(table))
-    return [TextCells(column.indices.to_numpy(), column.dictionary.cast(pa.large_string())) for column in whole]
+    whole = each_column(_in_one_piece, table.columns, len(table))
+    return [TextCells(column.indices.to_numpy(), column.dictionary) for column in whole]
+
+
+def _in_one_piece(column: pa.ChunkedArray) -> pa.DictionaryArray:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def is_well_quoted(data: bytes, offset: int, separator: str) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from dtnb.errors import Error
 from dtnb.survey.column import Column
+from dtnb.survey.declaring import with_levels
 from dtnb.survey.frames import unique_names
 from dtnb.survey.infer.columns import inferred, screened
 from dtnb.survey.infer.multiple import tick_box
@@ -133,4 +134,7 @@ def _are_boxes(items: list[Column]) -> bool:
 
 
 def _described(column: Column) -> Column:
+    """With its measure and levels. There is no scale to look for in a platform's record or in typed text."""
+    if column.variable.set_aside in (SetAside.ADMINISTRATIVE, SetAside.TYPED):
+        return with_levels(column)
     return screened(column) if column.variable.levels else inferred(column)
