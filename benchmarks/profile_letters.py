@@ -6,6 +6,7 @@ import pandas as pd
 import dtnb
 
 DESIGNS = ("plain", "weights", "clusters", "segments of whole clusters")
+QUESTIONS = ["even", "rare", "rating", "age", "spend"]
 CLUSTERS = 60
 CORRELATION = 0.15  # within a cluster, of the traits behind the answers
 
@@ -36,16 +37,17 @@ def noise(design: str, rows: int, seed: int) -> dtnb.Survey:
     return survey.weighted(cluster="school") if "clusters" in design else survey
 
 
-def share_with_letters(design: str, draws: int, rows: int, questions: tuple[str, ...] = ()) -> float:
-    """The share of banners with a letter anywhere."""
-    wrong = 0
+def shares_with_letters(design: str, draws: int, rows: int, banners: list[list[str]]) -> np.ndarray:
+    """For each of these lists of questions, the share of its banners that have a letter anywhere."""
+    wrong = np.zeros(len(banners))
     for seed in range(draws):
         tree = dtnb.cart(noise(design, rows, seed), "y", ["group"], grow=False).split(0, "group", at=[0, 1, 2])
-        wrong += any(tree.profile(questions or ["even", "rare", "rating", "age", "spend"]).frame.letters)
+        wrong += [tree.profile(questions).banner.is_above.any() for questions in banners]
     return wrong / draws
 
 
 if __name__ == "__main__":
+    print("| sample | all five questions | one of yes or no | one mean | one skewed mean |\n|---|--:|--:|--:|--:|")
     for design in DESIGNS:
-        banners = ((), ("even",), ("age",), ("spend",))
-        print("|", design, *(f"| {share_with_letters(design, 1000, 1200, asked):.1%}" for asked in banners), "|")
+        shares = shares_with_letters(design, 1000, 1200, [QUESTIONS, ["even"], ["age"], ["spend"]])
+        print("|", design, *(f"| {share:.1%}" for share in shares), "|", flush=True)

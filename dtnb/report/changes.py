@@ -53,7 +53,7 @@ def _finding(study: Study, overall: Any, frame: pd.DataFrame) -> Finding:
         say("In no segment did it move by more than chance.") if moved.empty else "",
         grew and say("Segments that grew: {tags}.", tags=grew),
         shrank and say("Segments that shrank: {tags}.", tags=shrank),
-        say("None has clearly grown or shrunk.") if resized.empty else "",
+        say("No segment has clearly grown or shrunk.") if resized.empty else "",
     ]
     return Finding(claim, say.joined(*detail), figure=facts["now"])
 

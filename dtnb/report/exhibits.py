@@ -77,7 +77,7 @@ def answers(study: Study) -> Bars:
     return stacked(study, [*labels, Label(study.say("Everyone"))], shares, aside=study.say("Share of all"), note=note)
 
 
-def stacked(study: Study, labels: Sequence[Label], shares: np.ndarray, **more: str) -> Bars:
+def stacked(study: Study, labels: Sequence[Label], shares: np.ndarray, aside: str = "", note: str = "") -> Bars:
     """A bar for each row of `shares[row, class]`."""
     names, colours = [*map(str, study.source.target.answers)], class_colours(study)
     kept = np.sort(np.argsort(-study.source.whole.shares, kind="stable")[:MOST_SERIES])
@@ -85,7 +85,7 @@ def stacked(study: Study, labels: Sequence[Label], shares: np.ndarray, **more: s
     if len(kept) < len(names):
         columns.append((study.say("All other answers"), 1 - shares[:, kept].sum(axis=1), palette.LINE))
     series = [Series(name, own.tolist(), [*map(percent, own)], [hue] * len(own)) for name, own, hue in columns]
-    return Bars(study.model.target.title, labels, series, "0%", is_stacked=True, **more)
+    return Bars(study.model.target.title, labels, series, "0%", is_stacked=True, aside=aside, note=note)
 
 
 def distribution(study: Study) -> Bars:

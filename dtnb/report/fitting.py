@@ -116,7 +116,7 @@ def _shared(least: Sequence[float], wanted: Sequence[float], room: float) -> lis
 
 def pages(diagram: Diagram, fits: Callable[[Picture], bool], **options: object) -> Iterator[Picture]:
     """The whole tree if it fits; or else its top, and then the branches that were folded, the largest first."""
-    tops = deque([None])
+    tops = deque[int | None]([None])
     for _ in range(MOST_PAGES):
         top = tops.popleft()
         tried = (diagram.draw(node=top, max_leaves=leaves or 24, depth=depth, **options) for leaves, depth in SIZES)
@@ -124,7 +124,7 @@ def pages(diagram: Diagram, fits: Callable[[Picture], bool], **options: object) 
             if fits(picture):
                 break
         yield picture
-        folded = [card for card in picture.outline.rows if card.fold]
-        tops.extend(card.node.id for card in sorted(folded, key=lambda card: -card.fold.leaves))
+        folded = {card.node.id: card.fold.leaves for card in picture.outline.rows if card.fold}
+        tops.extend(sorted(folded, key=lambda node: -folded[node]))
         if not tops:
             return

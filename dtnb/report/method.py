@@ -69,9 +69,12 @@ def _question(study: Study) -> str:
 def _notices(study: Study) -> list[str]:
     """What was left out of the data that the tree was grown on, or mended in it."""
     say, info = study.say, study.model.info
-    told = phrases.left_out(info.left_out, say, info.notices)
     has_cure = (Notice.DESIGN, Notice.DESIGN_IN_MEMORY)  # which is a line of Python, and no use to a client
-    return told + [note.said(say) for note in info.notices if not (note.kind.is_about_base or note.kind in has_cure)]
+    told = phrases.left_out(info.left_out, say, info.notices)
+    told += [note.said(say) for note in info.notices if note.kind not in has_cure]
+    if any(note.kind in has_cure for note in info.notices):
+        told.append(say("The sample looks stratified or clustered, which the figures do not allow for."))
+    return list(dict.fromkeys(told))
 
 
 def _mismatches(study: Study) -> list[str]:

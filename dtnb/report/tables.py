@@ -133,5 +133,5 @@ def rules(study: Study) -> Table:
     notes = [note for note in table.notes if note[0] in "†‡"]
     notes.append(say("“Node” is the number that scored data and exported rules go by."))
     if study.is_withholding:
-        notes.append(say("A rule with no figure is that of a withheld segment."))
+        notes.append(say("A rule with no figures is that of a withheld segment."))
     return _table(study, say("Rules: {subject}", subject=study.topic), frame.drop(columns="order"), columns, notes)

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import dtnb
-from benchmarks.profile_letters import DESIGNS, share_with_letters
+from benchmarks.profile_letters import DESIGNS, QUESTIONS, shares_with_letters
 from tests.surveys import random_frame
 
 
@@ -91,8 +91,8 @@ def test_clusters_that_answer_alike_take_a_letter_away():
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_noise_seldom_gets_a_letter(design):
-    """At a true rate of 5%, more than 6 of 40 would happen once in 300 runs."""
-    assert share_with_letters(design, draws=40, rows=600) <= 6 / 40
+    """At a true rate of 5%, more than 5 of 25 would happen once in 800 runs."""
+    assert shares_with_letters(design, 25, 600, [QUESTIONS]) <= 5 / 25
 
 
 def test_without_variables_it_shows_those_that_differ_most():

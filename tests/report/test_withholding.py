@@ -1,5 +1,6 @@
 """A report holds no rows, and nothing in it depends on what it withholds."""
 
+import io
 import zipfile
 
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 
 import dtnb
 from dtnb.analysis.evaluation import Evaluation
+from dtnb.report import tables
 from dtnb.report.study import Study
 from dtnb.text.words import Words
-from tests.report.test_report import by_group, counted
+from tests.report.trees import by_group, counted
 from tests.surveys import random_frame
 
 # A is tiny and B covers for it. Their sum is the same in both, but not their sizes, ranks or predictions.
@@ -23,18 +25,27 @@ def written(tree, path, **options):
     tree.report(path, **options)
     if path.suffix == ".html":
         return path.read_text("utf-8")
-    with zipfile.ZipFile(path) as book:
-        return {name: book.read(name) for name in book.namelist() if name != "docProps/core.xml"}  # that has the time
+    return unpacked(path)
 
 
-@pytest.mark.parametrize("name", ["r.html", "r.xlsx"])
+def unpacked(file):
+    """The parts of an Office file, and of the workbooks in it, but for the one that has the time."""
+    with zipfile.ZipFile(file) as package:
+        parts = {name: package.read(name) for name in package.namelist() if name != "docProps/core.xml"}
+    return {name: unpacked(io.BytesIO(part)) if name.endswith(".xlsx") else part for name, part in parts.items()}
+
+
+@pytest.mark.parametrize("name", ["r.html", "r.xlsx", "r.pptx", "r.docx"])
 def test_surveys_that_differ_only_in_what_is_withheld_give_the_same_file(tmp_path, name):
     one, other = (written(by_group(frame), tmp_path / name) for frame in (ONE, OTHER))
     assert one == other
-    assert one != written(by_group(ONE), tmp_path / name, withhold=0)
 
 
-def test_so_do_mixed_leaves_in_a_folded_branch(tmp_path):
+def test_they_differ_if_nothing_is_withheld(tmp_path):
+    assert len({written(by_group(frame), tmp_path / "r.html", withhold=0) for frame in (ONE, OTHER)}) == 2
+
+
+def test_so_do_leaves_deep_in_a_large_tree(tmp_path):
     def folded(**last):
         frame = counted(**{f"G{i}": (10 + 3 * i, 70 - 2 * i) for i in range(30)}, **last)
         tree = dtnb.cart(frame.assign(x=frame.group.str[1:].astype(int)), "y", ["x"], grow=False)
@@ -44,7 +55,7 @@ def test_so_do_mixed_leaves_in_a_folded_branch(tmp_path):
         return written(tree, tmp_path / "r.html")
 
     one = folded(G30=(3, 0), G31=(5, 12))
-    assert "8 segments" in one and one == folded(G30=(1, 1), G31=(7, 11))
+    assert "32 segments" in one and one == folded(G30=(1, 1), G31=(7, 11))
 
 
 def test_so_do_test_samples(tmp_path):
@@ -65,11 +76,11 @@ def test_so_do_scales(tmp_path):
 def test_withheld_segments_are_pooled_so_that_the_gains_still_add_up(tmp_path):
     report = by_group(ONE).report(tmp_path / "r.html")
     tables, gains = report.tables, report.tables["Gains"].frame
-    assert report.findings[2].claim == "“yes” is highest in segment 3, at 60% (withheld segments aside)."
-    assert gains.n.tolist() == [100, 100, 20] and gains.cumulative_gain.tolist() == [60 / 88, 80 / 88, 1]
+    assert "(group: C) is the most likely" in report.findings[1].claim and "Withheld" in report.findings[1].detail
+    assert gains.n.tolist() == [100, 100, 20] and gains.cumulative_observed_gain.tolist() == [60 / 88, 80 / 88, 1]
     assert gains.segment.iloc[-1] == "Withheld, taken together: nodes 1, 2"
     assert tables["Accuracy"].matrix.to_numpy().tolist() == [[80, 40], [20, 60]]
-    assert tables["Rules"].frame.prediction.isna().tolist() == [True, True, False, False]
+    assert tables["Rules"].frame.prediction.isna().tolist() == [False, False, True, True]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -81,7 +92,7 @@ def test_no_sum_or_difference_of_what_is_shown_isolates_a_small_node(seed):
     nodes, leaves = tree.model.nodes, [leaf for leaf in tree.model.leaves if leaf.sums.n > 0]
     under = {node: [node in leaf.lineage for leaf in leaves] for node in nodes}
     cards = tree.draw(withhold=5, max_leaves=None).outline.cards
-    tabled = {*study.segments().frame.node, *study.rules().frame.dropna(subset="n").node}
+    tabled = {*tables.segments(study).frame.node, *tables.rules(study).frame.dropna(subset="n").node}
     shown = [under[card.node] for card in cards if not card.main.withheld]
     shown += [under[node] for node in nodes if node.id in tabled]
     small = [node for node in nodes if 0 < node.sums.n < 5 - 1e-6]

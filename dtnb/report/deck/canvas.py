@@ -43,6 +43,10 @@ class Box(NamedTuple):
     def bottom(self) -> float:
         return self.top + self.height
 
+    @property
+    def middle(self) -> float:
+        return self.top + self.height / 2
+
     def inset(self, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> "Box":
         """What is left when so much is taken off each side."""
         return Box(self.left + left, self.top + top, self.width - left - right, self.height - top - bottom)

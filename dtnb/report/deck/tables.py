@@ -13,6 +13,7 @@ from dtnb.report.deck.canvas import GREYS, Box, Paragraph, Slide, height_of, pai
 
 MARGIN, PADDING = 5, 2.5  # beside a cell's text, and above and below it
 MOST_LINES = 12  # in a cell
+SIDES = {"left": PP_ALIGN.LEFT, "center": PP_ALIGN.CENTER, "right": PP_ALIGN.RIGHT}
 UNSTYLED = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
 RULE = f"""<a:lnB {nsdecls("a")} w="6350">
 <a:solidFill><a:schemeClr val="tx1"><a:lumMod val="{{}}"/><a:lumOff val="{{}}"/></a:schemeClr></a:solidFill></a:lnB>"""
@@ -72,7 +73,7 @@ def _head(grid: Grid, widths: Sequence[float], size: float) -> list[Line]:
 
 
 def _side(grid: Grid, heading: Heading) -> PP_ALIGN:
-    return PP_ALIGN[grid.side(heading).upper()]
+    return SIDES[grid.side(heading)]
 
 
 def _line(grid: Grid, row: Row, widths: Sequence[float], size: float) -> Line:

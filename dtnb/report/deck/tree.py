@@ -62,8 +62,7 @@ def draw(slide: Slide, room: Box, page: Page) -> None:
             boxes[card], shapes[card] = lane, _leaf(slide, lane, outline, card)
     for card in shapes:
         for child in filter(shapes.__contains__, card.children):
-            start, end = boxes[card], boxes[child]
-            ends = (start.right, start.top + start.height / 2), (end.left, end.top + end.height / 2)
+            ends = (boxes[card].right, boxes[card].middle), (boxes[child].left, boxes[child].middle)
             connector = slide.line(MSO_CONNECTOR.ELBOW, *ends, "neutral")
             connector.begin_connect(shapes[card], RIGHT)
             connector.end_connect(shapes[child], LEFT)
