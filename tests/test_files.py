@@ -72,7 +72,7 @@ def room_for(size):
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
-@pytest.mark.parametrize("name", ["a.sav", "a.zsav", "a.xlsx", "a.csv", "a.pdf", "a.png"])
+@pytest.mark.parametrize("name", ["a.sav", "a.zsav", "a.dta", "a.xlsx", "a.csv", "a.pdf", "a.png"])
 def test_a_full_disk_is_named_as_the_cause(wave, name):
     survey = dtnb.Survey(pd.DataFrame(np.random.default_rng(0).random((200, 3)), columns=list("xyz")))
     thing = dtnb.cart(survey, "y").draw() if name.endswith(("pdf", "png")) else survey

@@ -1,7 +1,7 @@
 """A codebook as a spreadsheet, with one row a code, that gives a file of bare codes its labels."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from dtnb.survey.infer.columns import inferred
 from dtnb.survey.infer.wording import fold, unguarded
 from dtnb.survey.io.formats import Format
 from dtnb.survey.io.options import ReadOptions
+from dtnb.survey.io.platforms import redcap
 from dtnb.survey.io.saving import save_table
 from dtnb.survey.matching import loosely
 from dtnb.survey.notes import SetAside
@@ -71,20 +72,31 @@ def _codes(column: Column) -> list[Code]:
 
 def labelled(survey: Survey, path: Path, kind: Format, is_partial: bool) -> Survey:
     """The survey as the codebook file describes it. If `is_partial`, the file may name other variables."""
-    described = _rows_by_variable(path, kind)
+    if "header" not in kind.options:
+        raise Error(f"{path.name} is {kind.title}. A codebook is a spreadsheet or a CSV file.")
+    table = kind.module.table_of(path, ReadOptions())
+    top = next((position for position, row in enumerate(table.head) if sum(map(bool, row)) > 1), 0)
+    header = table.head[top] if table.head else []
+
+    def cells(places: Iterable[int]) -> Iterator[tuple[str, ...]]:
+        columns = (texts.take(rows).to_pylist() for rows, texts in table.columns(top + 1, len(header), list(places)))
+        return zip(*([unguarded(cell.strip()) for cell in column] for column in columns), strict=True)
+
+    rows: Iterator[Row]
+    if set(header).issuperset(redcap.DICTIONARY):  # which also lists what is never exported
+        rows, is_partial = redcap.codebook_rows(cells(map(header.index, redcap.DICTIONARY))), True
+    else:
+        places = _places(header, path)
+        rows = (dict(zip(places, row, strict=True)) for row in cells(places.values()))
+    described = _by_variable(rows)
     for name in described:
         if name not in survey and not is_partial:
             raise Error(f"{path.name} describes a variable that the data lacks. {unknown('column', name, survey)}")
     return survey.replacing(_applied(survey.column(name), rows) for name, rows in described.items() if name in survey)
 
 
-def _rows_by_variable(path: Path, kind: Format) -> dict[str, list[Row]]:
-    """A row with no name continues the variable above it."""
-    if "header" not in kind.options:
-        raise Error(f"{path.name} is {kind.title}. A codebook is a spreadsheet or a CSV file.")
-    table = kind.module.table_of(path, ReadOptions())
-    top = next((position for position, row in enumerate(table.head) if sum(map(bool, row)) > 1), 0)
-    header = table.head[top] if table.head else []
+def _places(header: list[str], path: Path) -> dict[str, int]:
+    """Which column holds each field."""
     places = {f: at for at, cell in enumerate(header) for f, names in FIELDS.items() if re.fullmatch(names, fold(cell))}
     if "variable" not in places or len(places) < 2:
         raise Error(
@@ -93,14 +105,16 @@ def _rows_by_variable(path: Path, kind: Format) -> dict[str, list[Row]]:
         )
     if "code" in places and "answer" not in places and places.get("label", -1) > places["code"]:
         places["answer"] = places.pop("label")  # as in: variable, code, label
-    columns = table.columns(top + 1, len(header), list(places.values()))
+    return places
+
+
+def _by_variable(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    """A row with no name continues the variable above it."""
     described: dict[str, list[Row]] = {}
     name = ""
-    for cells in zip(*(texts.take(places).to_pylist() for places, texts in columns), strict=True):
-        texts = (unguarded(cell.strip()) for cell in cells)
-        row = dict.fromkeys(FIELDS, "") | dict(zip(places, texts, strict=True))
+    for row in rows:
         name = row["variable"] or name
-        described.setdefault(name, []).append(row)
+        described.setdefault(name, []).append(dict.fromkeys(FIELDS, "") | row)
     return described
 
 

@@ -39,7 +39,7 @@ def read(
         weight, frequency: override the file's WEIGHT BY.
         strata, cluster, fpc, replicates, replication, scale: the sample's design, as in `Survey.weighted`.
         columns: read only these names or `*` patterns, with the weights and the design.
-        codebook: a spreadsheet of labels, as `survey.codebook().save` writes it.
+        codebook: a spreadsheet of labels, as `survey.codebook().save` writes it, or REDCap's data dictionary.
         encoding, separator, decimal: are found out unless they are given.
         header, sheet: a row's number or False, and a sheet's name or number. Both count from 1.
 

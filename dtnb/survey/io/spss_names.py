@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterable
 
 from dtnb.survey.io.names import cut, legal_names
@@ -25,4 +26,7 @@ def _legal(name: str, ending: str) -> str:
     if " " in plain or plain.endswith("."):
         plain = "_".join(plain.split()).strip("_.")
     is_allowed = (plain[:1].isalpha() or plain.startswith("@")) and not RESERVED.fullmatch(plain)
-    return cut(plain if is_allowed else f"v{plain}", NAME_BYTES - len(ending)).rstrip(".") + ending
+    whole = plain if is_allowed else f"v{plain}"
+    if len(whole.encode()) > NAME_BYTES:  # numbering the names that are cut alike would depend on the other columns
+        ending = f"_{zlib.crc32(name.encode(errors='replace')):08x}"[:7] + ending
+    return cut(whole, NAME_BYTES - len(ending)).rstrip(".") + ending

@@ -1,9 +1,11 @@
 """The exports written here are invented, in each platform's layout."""
 
 import pandas as pd
+import pyreadstat
 import pytest
 
 import dtnb
+from dtnb.survey.notes import SetAside
 from tests.survey.cells import cells
 
 NAMES = "StartDate,Status,IPAddress,Duration (in seconds),ResponseId,Q1,Q2,Q2_3_TEXT,Q3_1,Q3_2\n"
@@ -133,3 +135,137 @@ def test_a_real_surveymonkey_export(shared):
     assert yoda.label.endswith("him/her. - Yoda") and yoda.missing == ("Unfamiliar (N/A)",)
     assert (yoda.levels[0], yoda.levels[-1]) == ("Very unfavorably", "Very favorably")
     assert survey["Age"].levels == ("18-29", "30-44", "45-60", "> 60")
+
+
+def records(survey):
+    return [name for name in survey if survey[name].set_aside is SetAside.ADMINISTRATIVE]
+
+
+@pytest.mark.parametrize("statuses", [("Survey Preview", "Survey Test", "Spam", "Offline"), ("1", "2", "8", "16")])
+@pytest.mark.parametrize("columns", [None, ["Q1"]])
+def test_qualtrics_previews_tests_and_spam_are_left_out_and_counted(read_text, statuses, columns):
+    rows = [f"2024-01-31,{status},R_{at},{'Yes' if at > 2 else 'asdf'}\n" for at, status in enumerate(statuses)]
+    head = "StartDate,Status,ResponseId,Q1\nStart Date,Response Type,Response ID,Do you?\n"
+    survey = read_text(head + "".join(rows) + rows[3].replace("Yes", "No"), columns=columns)
+    assert cells(survey.codes["Q1"]) == ["Yes", "No"] and survey["Q1"].levels == ("No", "Yes")
+    assert "Previews, tests and spam left out: 3." in survey.notes
+    only_tests = read_text(head + "".join(rows[:3]))
+    assert len(only_tests) == 3 and "Every row is a preview, a test or spam." in only_tests.notes
+
+
+def test_qualtrics_previews_in_its_spss_export(tmp_path):
+    frame = pd.DataFrame({"StartDate": [1.0] * 3, "Status": [1.0, 0, 0], "ResponseId": list("abc"), "Q1": [9.0, 1, 2]})
+    pyreadstat.write_sav(frame, tmp_path / "a.sav")
+    assert cells(dtnb.read(tmp_path / "a.sav", columns="Q1").codes["Q1"]) == [1, 2]
+
+
+def test_qualtrics_questions_with_names_like_its_records(read_text):
+    questions = ["Ad_Version", "WHAT_TO_DO", "Screen_Resolution"]
+    own = ["Q5_Browser", "Q5_Version", "Q5_Operating System", "Q5_Resolution", "Q1_DO_1", "FL_4_DO", "pets_DO"]
+    labels = ["Text"] * 11 + ["Pets? - Display Order"]
+    rows = [["StartDate", "ResponseId", *questions, *own], labels, *(["2024-01-31", "R_1", *x * 10] for x in "ab")]
+    assert read_text("\n".join(map(",".join, rows))).predictors() == questions
+
+
+def test_an_older_qualtrics_export_joins_tick_boxes_with_a_bare_dash(read_text):
+    survey = read_text(
+        "V1,V2,Q1_1,Q1_2,Q2_1,Q2_2\n"
+        "ResponseID,ResponseSet,Which take-aways?-Stir-fry,Which take-aways?-Pizza,Rate-Price,Rate-Speed\n"
+        "R_1,Default,1,,1,2\nR_2,Default,1,1,3,1\nR_3,Default,,1,2,\nR_4,Default,,,2,2\n"
+    )
+    assert cells(survey.frame["Q1_1"]) == ["Yes", "Yes", "No", None] and cells(survey.frame["Q2_2"]) == [2, 1, None, 2]
+    assert (survey["Q1_1"].group, survey["Q1_1"].label) == ("Which take-aways?", "Which take-aways? - Stir-fry")
+
+
+def test_surveymonkey_with_its_header_rows_joined(read_text):
+    survey = read_text("RespondentID,Pets? - Cat,Pets? - Dog,Age\n11,Cat,,30\n12,,Dog,41\n13,Cat,Dog,52\n")
+    assert cells(survey.frame["Pets? - Dog"]) == ["No", "Yes", "Yes"]
+
+
+def test_wenjuanxing_items_keep_their_stems(read_text):
+    names = ["1、请评价重要程度—薪资", "1、晋升", "2、请评价满意度—薪资", "2、晋升", "3、用什么(微信)", "3、(微博)"]
+    survey = read_text(f"序号,{','.join(names)}\n1,1,2,3,4,1,0\n2,5,4,3,2,0,1\n3,1,1,2,2,-3,-3\n")
+    labels = ["请评价重要程度 - 薪资", "请评价重要程度 - 晋升", "请评价满意度 - 薪资", "请评价满意度 - 晋升"]
+    assert [survey[name].label for name in names] == [*labels, "用什么 - 微信", "用什么 - 微博"]
+    assert survey["1、晋升"].title != survey["2、晋升"].title and cells(survey.frame["3、(微博)"]) == ["否", "是", None]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "Response ID,Date submitted,Last page,Start language,Seed",
+        "id,submitdate,lastpage,startlanguage,seed",
+        "id. Response ID,submitdate. Date submitted,lastpage. Last page,startlanguage. Start language,seed. Seed",
+        "Antwort ID,Datum Abgeschickt,Letzte Seite,Start-Sprache,Zufallsgeneratorstartwert",
+    ],
+)
+def test_limesurvey(read_text, start):
+    survey = read_text(
+        f"{start},Seed type?,R&amp;D <b>roles</b>? [Lead],Roles? [Other],Total time,Question time: q1\n"
+        "1,2024-01-31,2,en,881,Rye,Yes,,30.5,3\n2,,1,de,72,Oat,N/A,,12.1,4\n3,2024-01-31,2,en,5,Rye,No,Chef,44,5\n"
+    )
+    lead = "R&amp;D <b>roles</b>? [Lead]"
+    assert survey.predictors() == ["Seed type?", lead] and cells(survey.frame[lead]) == ["Yes", None, "No"]
+    assert survey[lead].label == "R&D roles ? - Lead" and survey["Roles? [Other]"].set_aside is SetAside.TYPED
+
+
+def test_kobotoolbox(read_text):
+    survey = read_text(
+        "start;deviceid;_1_Age;water;water/tap;water/well;water.source;_gps_latitude;_uuid;_status;_index\n"
+        "2024-01-31T10:08:54.905+03:00;collect:a;30;tap well;1;1;x;3.1;u1;submitted_via_web;1\n"
+        "2024-01-31T10:18:54.905+03:00;collect:b;41;well;0;1;y;3.2;u2;submitted_via_web;2\n"
+        "2024-01-31T10:28:54.905+03:00;collect:a;52;tap;1;0;x;3.3;u3;submitted_via_web;3\n"
+    )
+    assert survey.predictors() == ["_1_Age", "water/tap", "water/well", "water.source"]
+    assert cells(survey.frame["water/tap"]) == ["Yes", "No", "Yes"] and survey["water/tap"].group == "water"
+
+
+def test_redcap(read_text, tmp_path):
+    text = (
+        "record_id,redcap_event_name,intake_timestamp,course_complete,race___1,race___2,intake_complete,age,end_complete\n"
+        "1,base,2024-01-31 10:00,1,1,0,2,30,0\n2,base,[not completed],0,0,1,0,41,2\n3,later,,1,1,1,2,52,1\n"
+    )
+    survey = read_text(text)
+    assert survey.predictors() == ["course_complete", "race___1", "race___2", "age"]
+    assert cells(survey.frame["race___2"]) == ["No", "Yes", "Yes"]
+    survey.save(tmp_path / "again.csv")
+    assert (tmp_path / "again.csv").read_text("utf-8-sig") == text
+    labelled = read_text("Record ID,Race (choice=White),Complete?\n1,Checked,Complete\n2,Unchecked,Incomplete\n")
+    assert [labelled[name].label for name in labelled.predictors()] == ["Race - White"]
+
+
+def test_a_redcap_data_dictionary_serves_as_the_codebook(read_text, tmp_path):
+    (tmp_path / "dictionary.csv").write_text(
+        'Variable / Field Name,Form Name,Field Type,Field Label,"Choices, Calculations, OR Slider Labels"\n'
+        'record_id,a,text,Id,\nintro,a,descriptive,Welcome,\nsex,a,radio,Your sex,"0, Female | 1, Male, or other"\n'
+        'smokes,a,yesno,<b>Do you smoke?</b>,\npets,a,checkbox,Pets,"1, Cat | -2, Dog"\nbmi,a,calc,BMI,[a]/[b]\n'
+    )
+    text = "record_id,sex,smokes,pets___1,pets____2,bmi,a_complete\n1,0,1,1,0,22.5,2\n2,1,0,0,1,31,2\n"
+    survey = read_text(text, codebook=tmp_path / "dictionary.csv")
+    assert survey.frame.iloc[1].tolist()[1:6] == ["Male, or other", "No", "No", "Yes", 31]
+    assert [survey[name].label for name in ("smokes", "pets____2")] == ["Do you smoke?", "Pets - Dog"]
+
+
+def test_microsoft_forms(read_text):
+    survey = read_text(
+        "ID,Start time,Completion time,Email,Name,Last modified time,Modes?,Points - Modes?,Age?\n"
+        "1,1/31/24 10:00:01,1/31/24 10:03:01,anonymous,,,Bus;Bike;,1,30\n"
+        "2,1/31/24 11:00:01,1/31/24 11:03:01,a@b.example,Ann,,Bike;,0,41\n"
+        "3,1/31/24 12:00:01,1/31/24 12:03:01,anonymous,,,Bus;,0,52\n"
+    )
+    assert survey.predictors() == ["Modes? - Bike", "Modes? - Bus", "Age?"]
+    assert cells(survey.frame["Modes? - Bus"]) == ["Yes", "No", "Yes"]
+
+
+@pytest.mark.parametrize("stamp", ["Timestamp", "Marca temporal", "タイムスタンプ"])
+def test_google_forms(read_text, stamp):
+    survey = read_text(
+        f"{stamp},Email Address,Rate us [Price],Rate us [Speed]\n"
+        "01/02/2024 10.00.01,a@b.example,Good,Poor\n01/02/2024 10.00.01,c@b.example,Poor,Fair\n"
+    )
+    assert records(survey) == [stamp, "Email Address"] and survey["Rate us [Speed]"].group == "Rate us"
+
+
+def test_a_plain_table_is_no_platforms(read_text):
+    survey = read_text("id,Timestamp,seed,start,end,task_complete,Status\n1,a,1,3,4,1,Spam\n2,b,2,5,7,0,Ham\n")
+    assert len(survey) == 2 and not records(survey) and not any("export" in note for note in survey.notes)

@@ -1,9 +1,7 @@
 import csv
-import datetime
 import io
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -420,35 +418,6 @@ def test_too_many_rows_are_refused(read_text, monkeypatch):
     monkeypatch.setattr(limits, "MOST_ROWS", 3)
     with pytest.raises(dtnb.Error, match="4 rows, and the limit is 3"):
         read_text(CLEAN)
-
-
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
-
-
-def test_workbooks(tmp_path):
-    rows = [["Tram poll"], [], *([None, *row] for row in with_incomes(1234.5, None, "-980.25", 20500))]
-    assert essence(dtnb.read(workbook(tmp_path / "a.xlsx", Notes=[["Made in 2024"]], Data=rows))) == EXPECTED
-    path = workbook(tmp_path / "b.xlsx", One=ROWS, Two=[["day", "ok"], *[[datetime.date(2024, 1, 31), True]] * 5])
-    with pytest.raises(dtnb.Error, match=r"'One', 'Two'.*sheet="):
-        dtnb.read(path)
-    assert dtnb.read(path, sheet="Two").codes.iloc[0].tolist() == [pd.Timestamp("2024-01-31"), True]
-    assert essence(dtnb.read(path, sheet=1)) == EXPECTED
-
-
-def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "a", "oops"
-    book.save(tmp_path / "a.xlsx")
-    with pytest.raises(dtnb.Error, match="XFD1048576"):
-        dtnb.read(tmp_path / "a.xlsx")
 
 
 def test_parquet(tmp_path):

@@ -3,8 +3,10 @@
 import re
 import struct
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyreadstat
 
 from dtnb.survey.io.labelled import extras
@@ -38,6 +40,15 @@ class Stata(Dictionary):
 
     program = "Stata"
     clocks = {f"{DURATION}$": Clock(0.001), "%-?t[cC]": MILLISECONDS, "%-?t?d": DAYS}  # noqa: RUF012
+
+    def load(self, **settings: Any) -> tuple[pd.DataFrame, Any]:
+        """In a column of integers, pyreadstat leaves chance bytes for a "." that comes after a letter such as .a."""
+        frame, meta = super().load(**settings)
+        if lettered := [name for name in meta.missing_user_values if "int" in meta.readstat_variable_types[name]]:
+            numbers = super().load(usecols=lettered, user_missing=False)[0]
+            for name in lettered:
+                frame[name] = frame[name].where(frame[name].isin(meta.missing_user_values[name]), numbers[name])
+        return frame, meta
 
 
 def _extras(path: Path) -> extras.Extras | None:

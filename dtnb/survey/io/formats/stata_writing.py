@@ -85,7 +85,7 @@ def _letters(item: Storable) -> dict[Code, str]:
 
 def _cells(column: Column, letters: dict[Code, str]) -> np.ndarray:
     if not letters:
-        return column.codes
+        return column.codes if column.is_numeric else np.where(pd.isna(column.codes), "", column.codes)
     places, found = column.distinct
     return np.array([*(letters.get(code) or float(code) for code in found), np.nan], object).take(places)
 

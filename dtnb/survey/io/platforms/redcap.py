@@ -1,6 +1,7 @@
 """REDCap: the fields of each form, followed by the form's status."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from dtnb.survey.io.tables.layout import Heading, Holds, Layout, Rows
 
@@ -8,6 +9,8 @@ RECORD = re.compile(
     r"redcap_\w+|\w+_timestamp|record_id|Record ID|Complete\?|Event Name|Repeat (Instrument|Instance)"
     r"|Survey (Identifier|Timestamp)|Data Access Group"
 )
+DICTIONARY = ("Variable / Field Name", "Field Type", "Field Label", "Choices, Calculations, OR Slider Labels")
+FIXED_CHOICES = {"yesno": "0, No | 1, Yes", "truefalse": "0, False | 1, True"}
 BOX = re.compile(r"(\w+?)___(\w+)|(.*) \(choice=(.*)\)", re.DOTALL)
 
 
@@ -32,6 +35,19 @@ class REDCap(Layout):
                 heading = Heading(name, f"{question} - {option}", question, Holds.FLAG)
             headings.append(heading)
         return cls(headings)
+
+
+def codebook_rows(fields: Iterable[Sequence[str]]) -> Iterator[dict[str, str]]:
+    """A data dictionary as the rows of a codebook, from each field's name, type, label and choices."""
+    for name, kind, marked_up, choices in fields:
+        label = " ".join(re.sub("<[^<>]*>", " ", marked_up).split())
+        choices = FIXED_CHOICES.get(kind, choices if kind in ("radio", "dropdown", "checkbox") else "")
+        yield {"variable": name, "label": label}
+        for code, _, answer in (map(str.strip, choice.partition(",")) for choice in choices.split("|") if choice):
+            if kind == "checkbox":
+                yield {"variable": f"{name}___{code.lower().replace('-', '_')}", "label": f"{label} - {answer}"}
+            else:
+                yield {"variable": name, "code": code, "answer": answer}
 
 
 def _has_statuses(names: list[str]) -> bool:
