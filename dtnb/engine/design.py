@@ -1,7 +1,6 @@
 """From the rows of a sample with a design to how the totals of its groups vary."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,10 +9,7 @@ from dtnb.engine.memory.grouping import Grouping
 from dtnb.model import variance
 from dtnb.model.moments import WEIGHT, WEIGHT_SQUARED, DesignSums, Moments, ratio
 from dtnb.model.tree_arrays import TreeArrays
-from dtnb.survey.design import Design, Entries, Linearised, Replicated
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from dtnb.survey.design import Design, Entries, Linearised, Matrix, Replicated, added_up
 
 POWERS = 3  # of a scale target that have deviations: a squared error needs y to the second
 MOST_CELLS = 600  # groups x classes whose whole covariance is kept; beyond that, each group keeps its design effect
@@ -28,13 +24,12 @@ def with_design(
     """
     if design is None:
         return sums
-    from scipy.sparse import eye_array
-
     entries, width = entries_of(sums, rows, grouping)
-    within = eye_array(grouping.groups, format="csr") if arrays is None else _within(arrays)
+    within = _within(grouping.groups, arrays)
     df = design.df(design.members(entries.row, entries.cell // width, grouping.groups) @ within, sums.n)
     squares, features = sums.moments[:, WEIGHT_SQUARED], sums.moments.shape[-1]
-    cells, cell = np.unique(entries.cell, return_inverse=True)
+    is_filled = np.bincount(entries.cell, minlength=entries.cells) > 0
+    cells, cell = np.flatnonzero(is_filled), (is_filled.cumsum() - 1)[entries.cell]
     if isinstance(design, Linearised) and len(cells) > MOST_CELLS:
         effects = _design_effects(sums, design, entries, None if arrays is None else within)
         effects = np.where((df < 1) & (arrays is not None), np.fmax(effects, 1), effects)
@@ -83,29 +78,24 @@ def _mixed(deviations: np.ndarray) -> np.ndarray:
     return rotated.reshape(len(rotated), groups, features).swapaxes(0, 1)
 
 
-def _within(arrays: TreeArrays) -> "csr_array":
-    """[leaf, node]: 1 if the leaf is the node or lies below it."""
-    from scipy.sparse import csr_array
-
-    leaves, nodes = [np.flatnonzero(arrays.is_leaf)], [np.flatnonzero(arrays.is_leaf)]
-    while (climbing := nodes[-1] > 0).any():
-        leaves.append(leaves[-1][climbing])
-        nodes.append(arrays.parent[nodes[-1][climbing]])
-    places = np.concatenate(leaves), np.concatenate(nodes)
-    return csr_array((np.ones(len(places[0])), places), shape=(len(arrays), len(arrays)))
+def _within(count: int, arrays: TreeArrays | None) -> Matrix:
+    """[group, group]: 1 if the first is the second or, in a tree, lies below it."""
+    lower, upper = [np.arange(count)], [np.arange(count)]
+    while arrays is not None and (climbing := upper[-1] > 0).any():
+        lower.append(lower[-1][climbing])
+        upper.append(arrays.parent[upper[-1][climbing]])
+    return added_up(np.ones(sum(map(len, lower))), np.concatenate(lower), np.concatenate(upper), (count, count))
 
 
-def _design_effects(sums: Moments, design: Linearised, entries: Entries, within: "csr_array | None") -> np.ndarray:
+def _design_effects(sums: Moments, design: Linearised, entries: Entries, within: Matrix | None) -> np.ndarray:
     """The design effect on each node's mean, or on its commonest class. Groups that are no tree share their total's."""
-    from scipy.sparse import csr_array
-
     if within is None:
-        within, sums = csr_array(np.ones((len(sums.n), 1))), sums.total()[None]
+        within, sums = np.ones((len(sums.n), 1)), sums.total()[None]
     width = entries.cells // within.shape[0]
     values = np.tile(variance.Y, (len(sums.n), 1)) if sums.centre is not None else np.eye(width)[sums.counts.argmax(1)]
     residuals = variance.centred(sums, values, np.nan_to_num(ratio(variance.total(sums, values), sums.weight)))
     leaf, node = within.nonzero()
     places = (leaf[:, None] * width + np.arange(width)).ravel(), np.repeat(node, width)
-    totals = design.unit_totals(entries) @ csr_array((residuals[node].ravel(), places), (entries.cells, len(sums.n)))
-    actual = np.maximum(design.coefficients @ totals.power(2), 0)
+    totals = design.unit_totals(entries) @ added_up(residuals[node].ravel(), *places, (entries.cells, len(sums.n)))
+    actual = np.maximum(design.coefficients @ (totals * totals), 0)
     return np.nan_to_num(ratio(actual, variance.of_mean(sums, values) * sums.weight**2), nan=1.0)

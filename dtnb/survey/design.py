@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from dtnb.survey.resampling import ClusterResampler
 from dtnb.text.formats import count
 from dtnb.text.words import Words
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+Matrix = Any
+"""A NumPy array or a SciPy sparse one, as `added_up` gives."""
 
 
 @dataclass(frozen=True)
@@ -89,15 +89,13 @@ class Design(ABC):
         """[direction, cell], whose products add up to the covariance of the cells' totals."""
 
     @abstractmethod
-    def df(self, members: "csr_array", cases: np.ndarray) -> np.ndarray:
+    def df(self, members: Matrix, cases: np.ndarray) -> np.ndarray:
         """The degrees of freedom of groups that have these `members` and so many `cases`."""
 
-    def members(self, row: np.ndarray, group: np.ndarray, groups: int) -> "csr_array":
+    def members(self, row: np.ndarray, group: np.ndarray, groups: int) -> Matrix:
         """[cluster, group], positive where a group has rows of a cluster. Without clusters, it is by stratum."""
-        from scipy.sparse import csr_array
-
         units = (self.strata if self.clusters is None else self.clusters)[row]
-        return csr_array((np.ones(len(row)), (units, group)), shape=(units.max(initial=0) + 1, groups))
+        return added_up(np.ones(len(row)), units, group, (units.max(initial=0) + 1, groups))
 
     def take(self, rows: np.ndarray) -> Self:
         """The design of some of the rows."""
@@ -113,11 +111,11 @@ class Design(ABC):
 class Calibration(NamedTuple):
     """The margins that weights were raked to. Only the part of a total that they do not explain can vary."""
 
-    margins: "csr_array"
+    margins: Matrix
     """[row, answer]: for each answer that the row gave, its weight before raking over that after."""
     inverse: np.ndarray
     """[answer, answer]: of the answers' cross-products under the weights before raking."""
-    totals: "csr_array"
+    totals: Matrix
     """[unit, answer], under the raked weights."""
 
 
@@ -136,32 +134,28 @@ class Linearised(Design):
     stratum_of_cluster: np.ndarray
     calibration: Calibration | None = None
 
-    def unit_totals(self, entries: Entries) -> "csr_array":
+    def unit_totals(self, entries: Entries) -> Matrix:
         """[unit, cell]."""
-        from scipy.sparse import csr_array
-
         amounts = np.tile(entries.amount, (len(self.units), 1))
         if self.clusters is None:  # a row of several cases is that many clusters, each with its part of the amount
             amounts[0] /= np.sqrt(entries.counts[entries.row])
         places = self.units[:, entries.row].ravel(), np.tile(entries.cell, len(self.units))
-        return csr_array((amounts.ravel(), places), shape=(len(self.coefficients), entries.cells))
+        return added_up(amounts.ravel(), *places, (len(self.coefficients), entries.cells))
 
     def deviations(self, entries: Entries) -> np.ndarray:
         totals = self.unit_totals(entries)
         covariance = self._products(totals, totals)
         if self.calibration:
             margins, inverse, known = self.calibration
-            slopes = inverse @ (by_cell(entries, margins.shape[0]) @ margins).toarray().T
+            slopes = inverse @ dense(_by_cell(entries, margins.shape[0]) @ margins).T
             explained = self._products(totals, known) @ slopes
             covariance += slopes.T @ self._products(known, known) @ slopes - explained - explained.T
         return _square_root(covariance, np.sqrt(np.bincount(entries.cell, entries.amount**2, entries.cells)))
 
-    def _products(self, one: "csr_array", other: "csr_array") -> np.ndarray:
-        scaled = other.copy()
-        scaled.data *= np.repeat(self.coefficients, np.diff(other.indptr))
-        return (one.T @ scaled).toarray()
+    def _products(self, one: Matrix, other: Matrix) -> np.ndarray:
+        return dense(one.T @ (other * self.coefficients[:, None]))
 
-    def df(self, members: "csr_array", cases: np.ndarray) -> np.ndarray:
+    def df(self, members: Matrix, cases: np.ndarray) -> np.ndarray:
         unit, group = members.nonzero()
         if self.clusters is None:
             return cases - np.bincount(group, minlength=len(cases))
@@ -185,28 +179,41 @@ class Replicated(Design):
     """[cluster, replicate]: the mean factors of each cluster."""
 
     def deviations(self, entries: Entries) -> np.ndarray:
-        cells = by_cell(entries, len(self.factors))
+        cells = _by_cell(entries, len(self.factors))
         return np.sqrt(self.scales)[:, None] * ((cells @ self.factors).T - cells.sum(axis=1))
 
-    def df(self, members: "csr_array", cases: np.ndarray) -> np.ndarray:
+    def df(self, members: Matrix, cases: np.ndarray) -> np.ndarray:
         """As in R's survey package: the rank of a group's replicate weights, less one."""
-        by_group, enough = members.tocsc(), 4 * len(self.scales)
-        ranks = np.zeros(len(cases))
-        for group, own in enumerate(np.split(by_group.indices, by_group.indptr[1:-1])):
+        (group, cluster), enough = members.T.nonzero(), 4 * len(self.scales)
+        order, ranks = np.lexsort([cluster, group]), np.zeros(len(cases))
+        for place, own in enumerate(np.split(cluster[order], np.bincount(group, minlength=len(cases)).cumsum()[:-1])):
             if len(own):
-                sizes = np.linalg.svd(self.patterns[np.sort(own)[:: 1 + len(own) // enough]], compute_uv=False)
-                ranks[group] = np.count_nonzero(sizes > 1e-5 * sizes[0]) - 1
+                sizes = np.linalg.svd(self.patterns[own[:: 1 + len(own) // enough]], compute_uv=False)
+                ranks[place] = np.count_nonzero(sizes > 1e-5 * sizes[0]) - 1
         return ranks
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(super().take(rows), factors=self.factors[rows])
 
 
-def by_cell(entries: Entries, rows: int) -> "csr_array":
-    """[cell, row]."""
+def added_up(amounts: np.ndarray, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> Matrix:
+    """A matrix with each amount added at its row and column. It is sparse if it would be large and mostly empty."""
+    height, width = map(int, shape)
+    if height * width <= max(len(amounts), 20_000):
+        return np.bincount(rows.astype(np.int64) * width + columns, amounts, height * width).reshape(shape)
     from scipy.sparse import csr_array
 
-    return csr_array((entries.amount, (entries.cell, entries.row)), shape=(entries.cells, rows))
+    return csr_array((amounts, (rows, columns)), shape=shape)
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    """Either kind of matrix as a NumPy array."""
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def _by_cell(entries: Entries, rows: int) -> Matrix:
+    """[cell, row]."""
+    return added_up(entries.amount, entries.cell, entries.row, (entries.cells, rows))
 
 
 def _square_root(covariance: np.ndarray, sizes: np.ndarray) -> np.ndarray:

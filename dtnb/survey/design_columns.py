@@ -163,7 +163,8 @@ def weights_of(stages: list[Stage]) -> np.ndarray:
 
 def _ids(column: Column, cases: np.ndarray) -> np.ndarray:
     """The codes, numbered in their order. A row that is left out anyway joins any other."""
-    ids = pd.factorize(canonical(column).mask(column.distinct[0] < 0), sort=True)[0]
+    cells = column.codes if column.is_numeric else canonical(column).mask(column.distinct[0] < 0)
+    ids = pd.factorize(cells, sort=True)[0]
     if lacking := np.count_nonzero((ids < 0) & (cases > 0)):
         raise Error(
             f"{column.name!r} is part of the design, but is empty in {lacking:,} rows. "

@@ -8,7 +8,7 @@ import numpy as np
 
 from dtnb.errors import Error, check_number, unknown
 from dtnb.survey.column import Column
-from dtnb.survey.design import Calibration, Design, Entries, Linearised, Replicated
+from dtnb.survey.design import Calibration, Design, Entries, Linearised, Matrix, Replicated, added_up, dense
 
 MOST_ROUNDS = 1000
 PRECISION = 1e-11
@@ -106,8 +106,6 @@ def calibrated(
     limits: tuple[float, float],
 ) -> Design:
     """The design with the variance that is left once the margins are fixed. Replicates are each raked again."""
-    from scipy.sparse import csr_array
-
     info, divisor = replace(design.info, raked=tuple(m.name for m in margins)), np.where(after > 0, after, 1)
     if isinstance(design, Replicated):
         factors = [raked(before * factor, cases, margins, limits) / divisor for factor in design.factors.T]
@@ -118,10 +116,10 @@ def calibrated(
     row = np.tile(kept, len(margins))
     answer = np.concatenate([margin.answer[kept] + start for margin, start in zip(margins, starts, strict=False)])
 
-    def by_answer(values: np.ndarray) -> csr_array:
-        return csr_array((values[row], (row, answer)), shape=(len(cases), starts[-1]))
+    def by_answer(values: np.ndarray) -> Matrix:
+        return added_up(values[row], row, answer, (len(cases), starts[-1]))
 
-    products = (by_answer(before * cases).T @ by_answer(np.ones(len(cases)))).toarray()
+    products = dense(by_answer(before * cases).T @ by_answer(np.ones(len(cases))))
     totals = design.unit_totals(Entries(row, answer, (after * cases)[row], starts[-1], cases))
     inverse = np.linalg.pinv(products, 1e-10, hermitian=True)
     return replace(design, info=info, calibration=Calibration(by_answer(before / divisor), inverse, totals))

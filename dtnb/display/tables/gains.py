@@ -1,5 +1,6 @@
 """The gains table, by node or by quantile, in SPSS's layout."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,7 +14,7 @@ from dtnb.analysis.gains import Aim, Columns
 from dtnb.display import phrases
 from dtnb.display.charts import tables as charts
 from dtnb.display.tables import parts
-from dtnb.display.tables.columns import COUNT, PERCENT, Format, TableColumn, counted, fitted
+from dtnb.display.tables.columns import COUNT, PERCENT, TEXT, Format, TableColumn, counted, fitted
 from dtnb.display.tables.table import Table
 from dtnb.errors import Error, check_choice
 from dtnb.model import Model
@@ -54,21 +55,25 @@ def gains_table(evaluation: Evaluation, aim: Aim, by: Any, priors: bool, say: Wo
         raise Error("priors=True weights the cases to the tree's priors, but it was grown with none.")
     rows = _by_node(evaluation, aim, say) if quantiles is None else _by_quantile(evaluation, aim, quantiles, say)
     found, source = _found(model, rows, priors), rows.grouped.source
-    frame = pd.DataFrame({**rows.names, **found})
-    columns = [column for column in _columns(found, source.weight or priors, say) if column.key not in rows.hidden]
+    values, is_corrected = {**rows.names, **found}, _is_corrected(found)
+    columns = [
+        column
+        for column in _columns(found, source.weight or priors, is_corrected, say)
+        if column.key not in rows.hidden
+    ]
     if aim.focus is None:
         overall = phrases.mean(found["cumulative_mean"][-1], np.sqrt(source.whole.variance))
     else:
         overall = phrases.percent(found["cumulative_rate"][-1], 1)
-    notes = [*rows.notes, *_notes(model, source, found, aim, say)]
+    notes = [*rows.notes, *_notes(model, source, found, aim, is_corrected, say)]
     if model.priors_and_costs.priors is not None and not priors:
         notes.insert(0, say("Cases count as they were sampled; priors=True weights every figure to the priors."))
     facts = [say("with priors")] if priors else []
     return Table(
         say("Gains: {subject}", subject=parts.subject(model, aim.focus, say)),
         parts.subtitle(model, source, say, *facts, say("{value} overall", value=overall)),
-        frame,
-        _fitting([*rows.columns, *columns], frame),
+        pd.DataFrame(values),
+        _fitting([*rows.columns, *columns], values),
         notes=notes,
         base=rows.base,
         charts=charts.of_gains(found),
@@ -134,33 +139,37 @@ def _found(model: Model, rows: _Rows, priors: bool) -> Columns:
 
 def _is_corrected(found: Columns) -> bool:
     """Whether the expected figures differ from the observed by enough to show."""
-    observed = found.get("rate", found.get("mean"))
+    observed = found["rate" if "rate" in found else "mean"]
     shown = PERCENT if "rate" in found else fitted(observed)
-    return list(map(shown.write, observed)) != list(map(shown.write, found["expected"]))
+    pairs = zip(observed.tolist(), found["expected"].tolist(), strict=True)
+    return any(one != other and shown.write(one) != shown.write(other) for one, other in pairs if not math.isnan(one))
 
 
-def _fitting(columns: list[TableColumn], frame: pd.DataFrame) -> list[TableColumn]:
+def _fitting(columns: list[TableColumn], values: Mapping[str, Any]) -> list[TableColumn]:
     """The columns without as many of the SPARE ones as it takes to fit the WIDTH."""
-    ends = frame.iloc[np.unique(np.r_[: min(len(frame), 30), len(frame) - 1])]
-    widths = {column.key: _width(column, ends) for column in columns}
+    widths = {column.key: _width(column, values[column.key]) for column in columns}
     for key in SPARE:
         if sum(widths.values()) > WIDTH:
             widths.pop(key, None)
     return [column for column in columns if column.key in widths]
 
 
-def _width(column: TableColumn, frame: pd.DataFrame) -> float:
+def _width(column: TableColumn, values: Any) -> float:
     """About how many px a column needs, with its padding. Headings and long names wrap."""
-    letters = min(max(map(text_width, [*column.heading.split(), *column.texts(frame)])), 25)
+    if column.format is TEXT:
+        letters = min(max(len(text) for text in values), 25)
+    else:
+        letters = len(column.format.write(np.fmax.reduce(np.abs(values), initial=0)))
+    letters = max(2 * letters + 2 if column.until else letters, *map(text_width, column.heading.split()))
     return 15 + max(6.8 * letters, 48 if column.bar else 0)
 
 
-def _columns(found: Columns, is_weighted: object, say: Words) -> list[TableColumn]:
+def _columns(found: Columns, is_weighted: object, is_corrected: bool, say: Words) -> list[TableColumn]:
     """Of all the columns that a gains table can have, those with figures."""
     cases, gain, running, profit = say("Cases"), say("Gain"), say("Cumulative"), say("Profit")
     key, heading = ("rate", say("Response")) if "rate" in found else ("mean", say("Mean"))
     shown = PERCENT if key == "rate" else fitted(found[key])
-    best = "expected" if _is_corrected(found) else key
+    best = "expected" if is_corrected else key
     full = 1 if key == "rate" else None if np.isnan(found["lift"]).all() else np.nanmax(found[key])
     total, each = fitted(found.get("cumulative_profit", 0), 3), fitted(found.get("mean_profit", 0), 3)
     columns = [
@@ -185,7 +194,7 @@ def _columns(found: Columns, is_weighted: object, say: Words) -> list[TableColum
         TableColumn("cumulative_profit", running, total, profit),
         TableColumn("roi", say("ROI"), PERCENT, profit),
     ]
-    if best == "expected":  # the count of hits would not give the expected gain beside it
+    if is_corrected:  # the count of hits would not give the expected gain beside it
         place = [column.key for column in columns].index(key)
         columns[place : place + 2] = [
             TableColumn(key, say("Here"), shown, heading),
@@ -196,9 +205,9 @@ def _columns(found: Columns, is_weighted: object, say: Words) -> list[TableColum
     return [column for column in columns if column.key in found and not np.isnan(found[column.key]).all()]
 
 
-def _notes(model: Model, source: Source, found: Columns, aim: Aim, say: Words) -> list[str]:
+def _notes(model: Model, source: Source, found: Columns, aim: Aim, is_corrected: bool, say: Words) -> list[str]:
     notes = []
-    if _is_corrected(found):
+    if is_corrected:
         notes.append(
             say(
                 "These cases chose the segments, and so flatter them. “Expected” allows for that: it is the estimate "
