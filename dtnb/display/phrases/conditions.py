@@ -9,6 +9,7 @@ from dtnb.methods import registry
 from dtnb.model import Condition, Missing, Model, Node, Split
 from dtnb.survey import Variable
 from dtnb.survey.infer.plain import plain_answer
+from dtnb.survey.infer.wording import is_non_answer
 from dtnb.text.formats import count, mean, p_value, threshold
 from dtnb.text.words import Words
 
@@ -33,26 +34,26 @@ def answers(condition: Condition, say: Words, most: int | None = None, whole: bo
     if condition.admits_no_answer:
         return say("None") if condition.missing == Missing.NO else variable.blank_name(say) or say("No answer")
     if condition.admits_any_answer:
-        return say("Everyone") if condition.missing == Missing.YES else _answered(condition, say, most)
+        return say("Everyone") if condition.missing == Missing.YES else _answered(condition, say)
     if variable.is_scale:
         given = _whole_numbers(condition, say) if whole else _interval(condition, say)
     else:
         given = _levels(condition, say, most)
     if condition.missing != Missing.YES:
         return given
-    blank = variable.blank or (say("not asked") if variable.filter else say("no answer"))
+    blank = say("not asked") if variable.filter else say("no answer")
+    if variable.blank and not is_non_answer(variable.blank):
+        blank = variable.blank
     if _is_most(condition):  # "all except A, or no answer" reads two ways
         return say("{answers} ({blank} too)", answers=given, blank=blank)
     return say("{answers}, or {blank}", answers=given, blank=blank)
 
 
-def _answered(condition: Condition, say: Words, most: int | None) -> str:
+def _answered(condition: Condition, say: Words) -> str:
     """Those with any answer: if a filter decided who was asked, the people whom it let through."""
     variable = condition.variable
-    if variable.blank and condition.levels:  # the others may have answered too, so "Answered" would not set these apart
-        if _is_run(condition):
-            return say("{first} to {last}", first=_named(variable, 0), last=_named(variable, condition.levels[-1]))
-        return listing([_named(variable, level) for level in condition.levels], say, most or 8)
+    if variable.blank and _is_run(condition):  # the others may have given an odd answer, so these need their range
+        return say("{first} to {last}", first=_named(variable, 0), last=_named(variable, condition.levels[-1]))
     if not variable.filter or not variable.filter.answers:
         return say("Answered")
     question, answers = variable.filter

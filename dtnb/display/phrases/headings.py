@@ -102,7 +102,7 @@ def notices(model: Model, say: Words, advice: bool = True) -> list[str]:
     if advice and len(model.arrays) == 1:
         told.append(say("Only the root is left. {why}", why=stopped(model, model.root.stopped, say)))
     if model.edited:
-        told.append(say("Edited by hand: its p-values and cross-validated figures no longer apply as they did."))
+        told.append(say("Edited by hand."))
     return told
 
 

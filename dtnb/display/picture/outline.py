@@ -207,12 +207,14 @@ class Outline:
             return facts[:1]
         if self.overall_beside:
             facts.insert(2, say("{n} test cases", n=phrases.count(self.overall_beside.n)))
-            overall = say("{figure} ({test} in test)", figure=overall, test=self.number(self.overall_beside.value))
         elif self.options.test:
             facts[1] = say("{n} test cases", n=phrases.count(self.overall.n))
         if self.classifies:
             return [*facts, say("each node gives its predicted class")]
-        return [*facts, say("{rate} overall", rate=overall) if self.classes else say("mean {x} overall", x=overall)]
+        overall = say("{rate} overall", rate=overall) if self.classes else say("mean {x} overall", x=overall)
+        if self.overall_beside:
+            overall = say("{figure} ({test} in test)", figure=overall, test=self.number(self.overall_beside.value))
+        return [*facts, overall]
 
     @cached_property
     def notices(self) -> list[str]:

@@ -1,6 +1,7 @@
 """A table as HTML and as plain text."""
 
 import itertools
+from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -15,15 +16,27 @@ if TYPE_CHECKING:
     from dtnb.display.tables.table import Table
 
 GAP = "  "
+CROWDED, LONG = 9, 30  # columns of figures, and characters of a cell
 BAR = '<div class="bar"><div style="width:{}%;height:4px;background-color:#3b82c4"></div></div>'
 
 
 def html(table: "Table") -> str:
     """Colours are inherited or translucent, to suit any theme. Without its style sheet it is still a plain table."""
-    frame, starts = table.shown, set(itertools.accumulate(width for _, width in table.spanners))
+    frame, above = table.shown, _description(table)
+    table = replace(table, columns=[column for column in table.columns if column is not above])
+    starts = set(itertools.accumulate(width for _, width in table.spanners))
     cells = [_cells(frame, column, " start" if i in starts else "") for i, column in enumerate(table.columns)]
-    template = environment(__package__, ".").get_template("table.html")
-    return template.render(table=table, starts=starts, rows=list(map("".join, zip(*cells, strict=True))))
+    leads = [text.replace("\n", " · ") for text in above.texts(frame)] if above else [""] * len(frame)
+    rows = zip(leads, map("".join, zip(*cells, strict=True)), strict=True)
+    return environment(__package__, ".").get_template("table.html").render(table=table, starts=starts, rows=rows)
+
+
+def _description(table: "Table") -> TableColumn | None:
+    """The column of long descriptions that so many figures would squeeze. Each then gets a line above its figures."""
+    if sum(column.format.is_figure for column in table.columns) < CROWDED:
+        return None
+    texts = (column for column in table.columns if not column.format.is_figure and not column.spanner)
+    return next((column for column in texts if any(len(text) > LONG for text in column.texts(table.frame))), None)
 
 
 def _cells(frame: pd.DataFrame, column: TableColumn, start: str) -> list[str]:
@@ -35,7 +48,7 @@ def _cells(frame: pd.DataFrame, column: TableColumn, start: str) -> list[str]:
             tags[row] = f'<td class="marked{start}" style="font-weight:bold">'
     else:
         style = "text-align:left;white-space:pre-line"
-        tags = [f'<td class="name{" long" if len(text) > 30 else ""}{start}" style="{style}">' for text in texts]
+        tags = [f'<td class="name{" long" if len(text) > LONG else ""}{start}" style="{style}">' for text in texts]
     parts = zip(tags, texts, _bars(frame, column), strict=True)
     return [f"{tag}{escape(text)}{text and bar}</td>" for tag, text, bar in parts]
 

@@ -60,7 +60,7 @@ def is_non_answer(text: str) -> bool:
     if said.endswith("(na)"):
         return True
     said = ASIDE.sub("", said).strip() or said.strip("()[]")
-    parts = [part.strip(" .-:。") for part in re.split(r"[/,;、・或]| or | - ", said)]
+    parts = [part.strip(" .-:。") for part in re.split(r",? or |[/,;、・或]| - ", said)]
     return all(map(lexicon.pattern("dont_know", "no_data", "not_applicable", "not_asked").fullmatch, parts))
 
 
