@@ -41,7 +41,7 @@ def segment(
         exclude: names or `*` patterns to take out of the default predictors.
         max_depth: the root has depth 0. By default 4, or no limit if `leaves` is given.
         min_parent, min_child: the fewest cases in a node that is split, and in a segment; below 1, a share.
-            By default a segment has 4% of the cases, and at least 30 in a sample of 300 or more.
+            By default a segment has 2.5% of the cases, and at least 30 in a sample of 300 or more.
         weight, frequency: a survey weight, and a count of identical cases. They override the survey's.
         costs: {(actual, predicted): cost}. They change what a segment predicts, not the splits.
         prune: None grows on for as long as the size limits allow, whatever was found.

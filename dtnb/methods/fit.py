@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from dtnb.engine.candidates import Candidates
 from dtnb.engine.grower import reach
 from dtnb.engine.interface import Sample
@@ -43,10 +45,13 @@ class Fit:
         """The fit after an edit has given its tree these nodes."""
         if self.attached is not None:
             arrays = self.attached.sample.with_design(arrays)
-        model = self.model.reshaped(arrays, pruning)
-        if self.attached is not None:
-            model = replace(model, expected=self.attached.expected(arrays))
-        return replace(self, model=model)
+        return replace(self, model=self.with_expected(self.model.reshaped(arrays, pruning)))
+
+    def with_expected(self, model: Model) -> Model:
+        """An edited model with the method's own estimates, if it makes any and the cases are at hand."""
+        if self.attached is None:
+            return model
+        return replace(model, expected=self.attached.expected(model.arrays, np.isin(model.ids, list(model.stated))))
 
     def candidates(self, node: Node, method: Method | None = None) -> Candidates:
         """The best split on each predictor at one node, as candidates for a level of that node alone."""

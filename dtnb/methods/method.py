@@ -96,8 +96,11 @@ class Method(ABC):
         """The tree to keep, and the sequence that it was chosen from if there is one."""
         return full, None
 
-    def expected(self, arrays: TreeArrays) -> np.ndarray | None:
-        """By node, what to predict, if the method has a better estimate than the observed mean or shares."""
+    def expected(self, arrays: TreeArrays, is_stated: np.ndarray | bool = False) -> np.ndarray | None:
+        """By node, what to predict, if the method has a better estimate than the observed mean or shares.
+
+        `is_stated` marks the nodes whose splits the user spelt out.
+        """
         return None
 
     def info(self, full: TreeArrays) -> FitInfo:

@@ -85,6 +85,13 @@ def test_a_peak_and_an_interaction_count():
     assert found.share[["a", "b", "q2"]].min() > 0.12 and found.share[["a", "b", "q2"]].sum() > 0.95
 
 
+def test_an_effect_of_not_answering_is_named_as_that():
+    random = np.random.default_rng(0)
+    divorced = pd.Categorical.from_codes(random.choice([-1, 0, 1], 1500, p=[0.3, 0.5, 0.2]), ["No", "Yes"])
+    frame = pd.DataFrame({"divorced": divorced, "y": random.random(1500) < np.where(divorced.isna(), 0.19, 0.35)})
+    assert dtnb.drivers(frame, "y", focus=True).frame.effect[0] == "Lowest for “No answer”"
+
+
 def ratings():
     """Price matters and is rated low; staff matters and is rated high; parking does not matter."""
     random = np.random.default_rng(0)

@@ -12,7 +12,7 @@ from dtnb.survey import Variable
 from dtnb.survey.infer.focus import default_focus
 
 STRAIGHT = 0.75  # the correlation with an order of answers from which an effect rises or falls
-PRIOR_CASES = 20  # with the overall figure that are added to an answer, before it may be called the highest
+PRIOR_CASES = 20  # with the overall figure that are added to an answer, before it may stand out
 FEWEST_ITEMS = 3  # with the same answers, to make a battery of ratings
 MOST_POINTS = 11  # of a rating
 
@@ -28,33 +28,44 @@ class Direction(StrEnum):
 
 
 class Effect(NamedTuple):
-    """A question's direction, and the answer with the highest outcome."""
+    """A question's direction, and the answer that stands out most."""
 
     direction: Direction
-    highest: float | None
+    answer: float | None = None
     """A number or a level's position; NaN for no answer, and None if no answer has enough cases."""
+    is_high: bool = True
+    """Whether it stands out above the others, or below."""
 
 
 def effect_of(outcome: Outcome, predictor: int) -> Effect:
     """How one question goes with the outcome."""
     smooth = outcome.smooth
     bins, variable = smooth.training.bins, smooth.sample.predictors[predictor]
-    sizes, scores = outcome.sizes[predictor], outcome.scores[:, predictor].mean(axis=0)
+    sizes, totals = outcome.sizes[predictor], outcome.totals[predictor]
     column = smooth.sample.rows("drivers").cells.column(predictor)
     answers = _answers(bins.codes[predictor, smooth.pattern], column, len(sizes), variable)
-    assured = (outcome.totals[predictor] - np.sqrt(outcome.variance * sizes)) / (sizes + PRIOR_CASES)  # less 1 SE
-    means = np.where(np.isinf(answers) | (sizes < FEWEST), -np.inf, assured)
-    highest = float(answers[means.argmax()]) if means.max() > -np.inf else None
-
     is_ordered = np.isfinite(answers) if len(variable.levels) == 2 else bins.is_step[predictor]
+    direction = _trend(answers, is_ordered, outcome.scores[:, predictor].mean(axis=0), sizes)
+
+    evidence = np.where(np.isinf(answers) | (sizes < FEWEST), 0, totals**2 / (sizes + PRIOR_CASES))
+    if variable.is_scale:  # a peak is told by its top, and a dip by its bottom
+        ranks = np.arange(len(sizes)) - np.average(np.arange(len(sizes)), weights=sizes * is_ordered + 1e-9)
+        evidence[is_ordered & (totals * (ranks**2 * totals)[is_ordered].sum() > 0)] = 0
+    if not evidence.any():
+        return Effect(direction)
+    return Effect(direction, float(answers[evidence.argmax()]), bool(totals[evidence.argmax()] > 0))
+
+
+def _trend(answers: np.ndarray, is_ordered: np.ndarray, scores: np.ndarray, sizes: np.ndarray) -> Direction:
+    """Whether most of an effect is a rise or a fall along the bins that have an order."""
     if is_ordered.sum() < 2:
-        return Effect(Direction.MIXED, highest)
+        return Direction.MIXED
     ranks = answers[is_ordered].argsort().argsort()
     ranks = ranks - np.average(ranks, weights=sizes[is_ordered])
     trend = (ranks * (scores * sizes)[is_ordered]).sum()
     if trend**2 <= STRAIGHT**2 * (ranks**2 * sizes[is_ordered]).sum() * (scores**2 * sizes).sum():
-        return Effect(Direction.MIXED, highest)
-    return Effect(Direction.POSITIVE if trend > 0 else Direction.NEGATIVE, highest)
+        return Direction.MIXED
+    return Direction.POSITIVE if trend > 0 else Direction.NEGATIVE
 
 
 def _answers(codes: np.ndarray, column: np.ndarray, bins: int, variable: Variable) -> np.ndarray:

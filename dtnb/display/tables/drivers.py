@@ -77,7 +77,7 @@ def _outcomes(smooth: SmoothModel, focus: Focus | None, is_named: bool) -> list[
 def _frame(outcome: Outcome, shares: Shares, say: Words) -> pd.DataFrame:
     predictors = outcome.smooth.sample.predictors
     matters = (shares.share >= NEGLIGIBLE) | (shares.low >= NEGLIGIBLE / 10)
-    effects = [effect_of(outcome, i) if it else Effect(Direction.NONE, None) for i, it in enumerate(matters)]
+    effects = [effect_of(outcome, i) if it else Effect(Direction.NONE) for i, it in enumerate(matters)]
     frame = pd.DataFrame(
         {
             "variable": [variable.name for variable in predictors],
@@ -103,14 +103,17 @@ def _in_words(variable: Variable, effect: Effect, say: Words) -> str:
         if len(ends) >= 2:
             return say("Higher towards “{answer}”", answer=ends[end])
         return say("Higher as it rises") if end else say("Lower as it rises")
-    if effect.highest is None:
+    if effect.answer is None:
         return ""
-    if math.isnan(effect.highest):
-        blank = variable.blank_name(say)
-        return say("Highest for “{answer}”", answer=blank) if blank else say("Highest with no answer")
-    if variable.is_scale:
-        return say("Highest near {value}", value=phrases.threshold(float(f"{effect.highest:.2g}")))
-    return say("Highest for “{answer}”", answer=variable.answers[round(effect.highest)])
+    if variable.is_scale and not math.isnan(effect.answer):
+        digits = 4 if 1800 < effect.answer < 2200 else 2  # a year needs all of its own
+        value = phrases.threshold(float(f"{effect.answer:.{digits}g}"))
+        return say("Highest near {value}", value=value) if effect.is_high else say("Lowest near {value}", value=value)
+    blank = variable.blank_name(say) or say("No answer")
+    answer = blank if math.isnan(effect.answer) else variable.answers[round(effect.answer)]
+    if effect.is_high:
+        return say("Highest for “{answer}”", answer=answer)
+    return say("Lowest for “{answer}”", answer=answer)
 
 
 def _notes(fit: Fit, smooth: SmoothModel, frame: pd.DataFrame, towards: Focus | None, say: Words) -> list[str]:

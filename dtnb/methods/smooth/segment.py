@@ -8,7 +8,7 @@ from typing import ClassVar, cast
 import numpy as np
 
 from dtnb.engine.candidates import Candidates
-from dtnb.engine.grower import UNLIMITED
+from dtnb.engine.grower import UNLIMITED, grow
 from dtnb.engine.interface import Frontier, Sample
 from dtnb.errors import Error, check_choice, check_number
 from dtnb.methods.binary.cart import Cart
@@ -23,11 +23,12 @@ from dtnb.text.words import Words
 MOST_LEAVES = 8  # unless a number is asked for
 MOST_ASKED = 100
 DEPTH = 4  # likewise
+RIVALS, CLOSE, BETTER = 3, 0.4, 1.01  # how many are tried, their least share of the best score, and the margin to win
 RAW = 0.02  # the part of the guide that is the answer itself. It settles what the smooth model leaves level.
-LEAST_CHI_SQUARE = 1.0  # that a split must add in the guide
-LEAST_SHARE = 0.005  # likewise, of the guide's variance
+LEAST_CHI_SQUARE = 0.5  # that a split must add in the guide
+LEAST_SHARE = 0.003  # likewise, of the guide's variance
 LEAST_GAP = 0.15  # standard deviations between the figures expected in its two branches; less if the guide has less
-PRIOR_CASES = 400  # in a node of this many cases, the smooth model and the observed figure count equally
+PRIOR_CASES = 800  # in a node of this many cases, the smooth model and the observed figure count equally
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -82,9 +83,9 @@ class Segment(Method):
         )
 
     def default_min_child(self) -> float:
-        """4% of the cases, and 30 if the sample allows; less only to make room for many `leaves`; at least five."""
+        """2.5% of the cases, and 30 if the sample allows; less only to make room for many `leaves`; at least five."""
         n = float(self.sample.sums.n)
-        return max(5, math.ceil(min(max(n / 25, min(30, n / 10)), n / (3 * (self.leaves or 1)))))
+        return max(5, math.ceil(min(max(n / 40, min(30, n / 10)), n / (3 * (self.leaves or 1)))))
 
     # The search is CART's, on the guide.
 
@@ -120,7 +121,8 @@ class Segment(Method):
 
     @cached_property
     def _cart(self) -> Cart:
-        return Cart(sample=self._guide, min_child=max(self.least_child / self._cases_per_drawn, 1), prune=None)
+        parent, child = (max(cases / self._cases_per_drawn, 1) for cases in (self.least_parent, self.least_child))
+        return Cart(sample=self._guide, max_depth=self.max_depth, min_parent=parent, min_child=child, prune=None)
 
     @property
     def root(self) -> Guided:
@@ -156,8 +158,12 @@ class Segment(Method):
             return super().full_tree(levels)
         if levels and not (self.leaves or self.smooth.has_findings):
             return _ungrown_as(super().full_tree(0), Stop.NOT_SIGNIFICANT)
-        depth = max(int(self.leaves) - 1, 1) if self.leaves else self.max_depth or DEPTH
-        return super().full_tree(min(levels, depth))
+        depth = min(levels, int(self.leaves) - 1 if self.leaves else self.max_depth or DEPTH)
+        if depth < 2:
+            return super().full_tree(min(levels, 1))
+        best = _looking_ahead(self._cart, depth, int(self.leaves or MOST_LEAVES))
+        best.splits.statistics[..., 1:] *= self._cases_per_drawn
+        return grow(self.root, self.decide, best, np.zeros(len(best), int))
 
     def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, None]:
         if self.prune is None:
@@ -197,12 +203,13 @@ class Segment(Method):
         approximated = self._cart.info(full).approximated
         return replace(super().info(full), explainable=self.smooth.explainable, approximated=approximated)
 
-    def expected(self, arrays: TreeArrays) -> np.ndarray:
+    def expected(self, arrays: TreeArrays, is_stated: np.ndarray | bool = False) -> np.ndarray:
         """The smooth model's mean in each node, moved towards the observed figure by the cases behind that."""
         sums, guide = arrays.sums, self.smooth.sample.relabelled(self._predicted).by_node(arrays)
         observed, smooth = (s.mean[:, None] if s.centre is not None else s.shares for s in (sums, guide))
         credit = np.nan_to_num(sums.effective_n / (sums.effective_n + PRIOR_CASES))[:, None] * self.smooth.has_findings
-        observed = np.nan_to_num(observed)
+        is_searched = arrays.inherit(~np.broadcast_to(is_stated, len(arrays)), np.logical_or)[arrays.parent]
+        credit[~is_searched], observed = 1, np.nan_to_num(observed)  # no search has flattered the others
         blend = np.where(np.isnan(smooth), observed, smooth + credit * (observed - smooth))
         expected = observed.copy()
         for level in arrays.levels[1:]:  # siblings are shifted together, so that they add up to their parent
@@ -214,6 +221,25 @@ class Segment(Method):
             return expected[:, 0]
         expected = np.maximum(expected, 0)
         return expected / expected.sum(axis=1, keepdims=True)
+
+
+def _looking_ahead(cart: Cart, depth: int, leaves: int) -> TreeArrays:
+    """The greedy tree; or one that starts with a close rival of its first split, if that leads to a better one."""
+
+    def gain(tree: TreeArrays) -> float:
+        return best_subtrees(tree, tree.splits.statistics[:, 0, 0], leaves)[-1].gain
+
+    best = cart.full_tree(depth)
+    if len(best) == 1:
+        return best
+    found, bar, greedy = cart.search(cart.root, cart.root.sums), gain(best) * BETTER, best.splits.variable[0, 0]
+    scores, root = found.score[0], cart.full_tree(0)
+    for rival in np.argsort(-scores, kind="stable")[: RIVALS + 1]:
+        if rival != greedy and scores[rival] >= CLOSE * scores.max():
+            tree = grow(cart.root, cart.decide, root.grafted(0, found.pick(rival[None])), np.full(3, depth - 1))
+            if gain(tree) > bar:
+                best, bar = tree, gain(tree)
+    return best
 
 
 def _ungrown_as(arrays: TreeArrays, why: Stop) -> TreeArrays:

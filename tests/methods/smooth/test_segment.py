@@ -114,8 +114,9 @@ def test_predictions_are_the_expected_rates_of_the_gains_table_also_after_saving
 
 def test_edits_and_candidates_follow_the_same_model_as_the_tree():
     tree = dtnb.segment(random_frame(3, 500), "y")
-    assert tree.candidates().frame.query("best").in_use.item()
-    assert tree.collapse(0).grow(levels=1).path(1) == tree.path(1)
+    for node in tree.nodes.query("not is_leaf").index[1:]:
+        assert tree.candidates(node).frame.query("best").in_use.item()
+        assert tree.collapse(node).grow(node, levels=1).model.node(node).split == tree.model.node(node).split
 
 
 def test_an_ordinal_s_segments_differ_in_their_mean_step():
@@ -200,3 +201,9 @@ def test_on_real_surveys_it_beats_chaid(shared):
         skills.append(1 - np.array(errors) / answers.var(axis=0).mean())
     ours, chaids = np.mean(skills, axis=0)
     assert ours > 1.08 * chaids
+
+
+def test_segments_that_were_stated_expect_what_was_observed():
+    tree = dtnb.segment(frame := random_frame(3, 500), "y").split(0, "age", at=45).grow(1, levels=1)
+    told, observed = (tree.predict_proba(frame)["yes"].groupby(tree.apply(frame)).mean(), tree.nodes.share_yes)
+    assert np.isclose(told, observed[told.index]).tolist() == [node == 2 for node in told.index]
