@@ -18,7 +18,7 @@ from dtnb.methods.pruning import weakest_link
 from dtnb.model import Model, Moments, Pruning, Stop, Wave
 from dtnb.model.moments import POWERS
 from dtnb.survey import Survey, Variable, as_survey
-from dtnb.survey.notes import Notice
+from dtnb.survey.notes import Notice, listed
 
 OTHER_DATA = "To judge the tree on other data, pass data= to its tables, or use tree.score(data)."
 
@@ -26,7 +26,7 @@ OTHER_DATA = "To judge the tree on other data, pass data= to its tables, or use 
 def detached(fit: Fit) -> Model:
     """The model, with what else it needs to know of its rows: the answers that none of them gave."""
     model = fit.model
-    if fit.attached is None:
+    if fit.attached is None or not fit.attached.sample.cells_in_memory:  # a database is not asked again
         return model
     used = sorted({*model.arrays.used, *(model.pruning.full.used if model.pruning else ())})
     variables = [model.predictors[i] for i in used if model.predictors[i].levels]
@@ -46,6 +46,10 @@ def attach(model: Model, data: Any, unsaved: Mapping[str, Any]) -> Fit:
     survey = as_survey(data, weight=info.weight or False, frequency=info.frequency or False)
     model = replace(model, predictors=tuple(_restored(variable, survey) for variable in model.predictors))
     sample = sample_for(model, Wave(survey, unseen="missing"), range(len(model.predictors)))
+    if info.design and not sample.design:
+        raise Error(
+            f"The tree was grown under a design, and this data lacks its columns: {listed(info.design.columns)}."
+        )
     notices = tuple(notice for notice in info.notices if notice.kind is not Notice.SPREAD_WITHHELD)
     is_masked = notices != info.notices
     found = _checked_totals(model, sample, is_exact=not is_masked)

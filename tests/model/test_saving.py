@@ -92,6 +92,8 @@ def test_a_design_expected_rates_notices_and_new_labels_are_kept(path):
     assert tree.model.info.notices and loaded.model.info == tree.model.info
     assert loaded.predict_proba(frame).equals(tree.predict_proba(frame)) and loaded.to_svg() == tree.to_svg()
     pd.testing.assert_frame_equal(loaded.gains().frame, tree.gains().frame)
+    with pytest.raises(dtnb.Error, match="lacks its columns: 'stratum', 'psu'"):
+        loaded.attach(frame.drop(columns="psu"))
     edits = [either.split(0, "spend", at=20) for either in (tree, loaded.attach(frame))]
     pd.testing.assert_frame_equal(*(edit.gains().frame for edit in edits))
     assert reloaded(edits[1], path).model.stated == {0}
@@ -106,6 +108,12 @@ def test_a_tree_is_never_saved_over_its_data(tmp_path):
             with pytest.raises(dtnb.Error, match=message):
                 either.save(tmp_path / name)
     assert source.read_bytes() == before
+
+
+def test_scores_that_were_given_by_code_still_apply(path):
+    survey = wave(0).declare("y", measure="ordinal")
+    tree = dtnb.chaid(survey, "y", scores={1: 0, 2: 1, 3: 10})
+    assert reloaded(tree, path).attach(survey).collapse(0).grow() == tree != dtnb.chaid(survey, "y")
 
 
 def test_codes_keep_their_types(path):
@@ -128,6 +136,19 @@ def test_files_of_every_format_version_still_give_their_answers(file):
     assert tree.apply(rows).tolist() == rows[f"{file.stem} segment"].tolist()
     assert tree.predict(rows).tolist() == pytest.approx(rows[f"{file.stem} prediction"].tolist())
     assert tree.attach(rows).grow(levels=1).n_leaves >= tree.n_leaves
+
+
+def test_version_1_s_words_and_defaults_are_migrated(path):
+    document = json.loads((ARCHIVE / "v1" / "cart.json").read_bytes())
+    document["origin"]["options"]["min_child"] = None
+    document["predictors"][1]["set_aside"] = "looks like a weight"
+    path.write_text(json.dumps({**document, "checksum": saved.checksum(document)}))
+    tree = dtnb.load(path)
+    assert (
+        tree.model.predictors[1].set_aside.name == "WEIGHT" and tree.model.root.split.primary.statistics["improvement"]
+    )
+    assert tree.attach(pd.read_csv(ARCHIVE / "v1" / "rows.csv")).fit.method.least_child == 3
+    assert reloaded(tree, path) == tree and json.loads(path.read_bytes())["version"] == 2
 
 
 def test_the_present_version_is_in_the_archive():

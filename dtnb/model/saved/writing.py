@@ -21,7 +21,7 @@ def described(model: Model) -> dict[str, Any]:
     return {
         "target": _variable(model.target),
         "predictors": list(map(_variable, model.predictors)),
-        "origin": _plain(model.info),
+        "origin": _plain(replace(model.info, options=_options(model))),
         "priors": _numbers(model.priors_and_costs.priors),
         "costs": _numbers(model.priors_and_costs.costs),
         "centre": _numbers(model.arrays.sums.centre),
@@ -29,6 +29,18 @@ def described(model: Model) -> dict[str, Any]:
         "nodes": list(map(_node, model.nodes)),
         "pruning": model.pruning and _pruning(model.pruning, model),
     }
+
+
+def _options(model: Model) -> dict[str, Any]:
+    """JSON's keys are text, so an option that is keyed by the target's codes, as scores may be, takes its labels."""
+    target, options = model.target, dict(model.info.options)
+    answers = dict(zip(target.levels, target.answers, strict=True))
+    for name, value in options.items():
+        if isinstance(value, Mapping):
+            options[name] = {
+                key if isinstance(key, str) else answers.get(key, key): item for key, item in value.items()
+            }
+    return options
 
 
 def _variable(variable: Variable) -> dict[str, Any]:
