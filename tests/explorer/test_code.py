@@ -51,10 +51,10 @@ def test_levels_add_up_and_only_the_last_name_and_subtree_are_kept(builder):
 
 def test_coming_back_to_the_start_leaves_no_code_and_no_notice(builder):
     builder.collapse(OLD)
-    assert "no longer apply" in Page(builder).text
+    assert "Edited by hand" in Page(builder).text
     builder.grow(OLD, levels=1)
     assert builder.code == ""
-    assert "no longer apply" not in Page(builder).text
+    assert "Edited by hand" not in Page(builder).text
 
 
 def test_a_drag_along_the_pruning_sequence_is_undone_as_one(builder, start):

@@ -18,7 +18,7 @@ def bin_edges(sample: Sample, intervals: np.ndarray, classes: int) -> np.ndarray
     """
     edges = np.full((len(intervals), max(1, intervals.max())), np.inf)
     if intervals.any():
-        sample.root.scan(lambda histograms: _find_edges(histograms, intervals, classes or 1, edges), planes=1, powers=1)
+        sample.root.scan(lambda histograms: _find_edges(histograms, intervals, classes or 1, edges), 1, 1)
     return edges
 
 

@@ -180,7 +180,7 @@ class Chaid(Method):
         found = Candidates.blank(self._slots, len(nodes.n), len(self.statistics))
         settings = self._edges, self._rules, self._unit_scores
         if self.sample.design is None:
-            frontier.scan(lambda histograms: search_block(histograms, *settings, 0.0, found), planes=3, powers=3)
+            frontier.scan(lambda histograms: search_block(histograms, *settings, 0.0, found), 3, 3)
         else:
             for histograms, df in DesignTables(self.sample, self._classes).scan(frontier, self._edges):
                 search_block(histograms, *settings, df, found)

@@ -64,8 +64,8 @@ def test_a_class_that_no_leaf_predicts_has_no_rules(by_hand):
 @pytest.mark.parametrize("grow", METHODS)
 def test_candidates_show_a_tie_and_the_split_that_was_taken(grow):
     frame = random_frame(2, missing=0)
-    used = grow(frame, "y").nodes.variable[0]
-    tree = grow(frame.assign(twin=frame[used]), "y", prune=None)
+    used = grow(frame, "y", min_child=10).nodes.variable[0]
+    tree = grow(frame.assign(twin=frame[used]), "y", min_child=10, prune=None)
     offers = tree.candidates().frame.set_index("variable")
     assert offers.loc[used, ["best", "in_use", "tied"]].tolist() == [True] * 3
     assert offers.loc["twin", ["best", "tied", "rank"]].tolist() == [False, True, offers["rank"][used]]
