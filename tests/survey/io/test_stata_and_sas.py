@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -60,6 +62,22 @@ def test_pandas_reads_a_saved_stata_file(tmp_path):
     assert list(back) == ["owns_a_car", "story", "vif", "day"] and cells(back["owns_a_car"]) == ["Yes", "No", None]
     assert back["story"][0] == "长" * 900 and cells(back["day"]) == cells(frame["day"])
     assert dtnb.read(tmp_path / "a.dta").codes.equals(survey.codes.astype({"owns a car": float, "day": "M8[us]"}))
+
+
+def test_legal_stata_names_stay(tmp_path):
+    names = ["_merge", "a" * 32, "年龄", "age", "Age"]
+    dtnb.Survey(pd.DataFrame([range(7)], columns=[*names, "a" * 40, "_n"])).save(tmp_path / "a.dta")
+    assert list(pd.read_stata(tmp_path / "a.dta")) == [*names, "a" * 30 + "_2", "v_n"]
+
+
+def test_a_sas_catalog_beside_the_data_gives_the_labels(tmp_path, monkeypatch):
+    """No free library writes a catalog, so its reader's result is given here."""
+    frame = pd.DataFrame({"SEX": [1.0, 2]})
+    pyreadstat.write_xport(frame, tmp_path / "a.xpt", variable_format={"SEX": "SEXF6."})
+    (tmp_path / "FORMATS.sas7bcat").touch()
+    catalog = SimpleNamespace(value_labels={"SEXF.": {1.0: "Female", 2.0: "Male"}})
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda path, encoding: (None, catalog))
+    assert cells(dtnb.read(tmp_path / "a.xpt").frame["SEX"]) == ["Female", "Male"]
 
 
 def test_extras_are_dropped_once_stata_has_saved_the_file(tmp_path):

@@ -30,9 +30,10 @@ def read(path: Path, options: ReadOptions) -> Survey:
     own = sorted(shape for shape in shapes if not (BUILT_IN.fullmatch(shape) or file.clock(shape)))
     if own and (catalog := _catalog_of(path)):
         try:
-            file.catalog = pyreadstat.read_sas7bcat(catalog, encoding=iconv_name(options.encoding))[1].value_labels
+            formats = pyreadstat.read_sas7bcat(catalog, encoding=iconv_name(options.encoding))[1].value_labels
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as problem:
             raise damaged(catalog, problem) from None
+        file.catalog = {shape.rstrip("0123456789."): labels for shape, labels in formats.items()}
         notes.append(FileNote.CATALOG(name=catalog.name))
     elif own:
         notes.append(FileNote.NO_CATALOG(formats=own))
@@ -45,7 +46,7 @@ class Sas(Dictionary):
     program = "SAS"
     clocks = {  # noqa: RUF012
         r"(DATETIME|DATEAMPM|[EB]8601D[TN]|IS8601DT)\d*(\.|$)": Clock(1, EPOCH),
-        r"(DATE|(DDMMYY|MMDDYY|YYMMDD)[BCDNPS]?|WEEKDAT[EX]|WORDDAT[EX]|MONYY|([EB]|IS)8601DA)\d*(\.|$)": DAYS,
+        r"(DATE|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM)[BCDNPS]?|(WEEK|WORD)DAT[EX]|MONYY|([EB]|IS)8601DA)\d*(\.|$)": DAYS,
         r"(TIME|HHMM|TOD|TIMEAMPM|([EB]|IS)8601TM)\d*(\.|$)": Clock(1),
     }
     catalog: Any = None

@@ -22,7 +22,8 @@ DURATION = "%tcHH:MM:SS"
 # The layout of format 118 is in Stata's "help dta". A map gives the byte at which each section starts.
 IN_UTF8 = re.compile(rb"<stata_dta><header><release>1(18|19|2\d)")
 HEADER = re.compile(rb"<stata_dta><header><release>118.*?LSF.*?<timestamp>(.*?)</timestamp></header><map>", re.DOTALL)
-MAP, CHARACTERISTICS, NAME_BYTES = struct.Struct("<14Q"), 8, 129
+MAP, NAMES, CHARACTERISTICS = struct.Struct("<14Q"), 3, 8
+NAME_BYTES = 129
 
 
 def read(path: Path, options: ReadOptions) -> Survey:

@@ -11,7 +11,7 @@ import pyreadstat
 
 from dtnb.errors import Error
 from dtnb.survey.column import Column
-from dtnb.survey.io.formats.stata import CHARACTERISTICS, DAYS, DURATION, HEADER, MAP, MILLISECONDS, NAME_BYTES
+from dtnb.survey.io.formats.stata import CHARACTERISTICS, DAYS, DURATION, HEADER, MAP, MILLISECONDS, NAME_BYTES, NAMES
 from dtnb.survey.io.labelled import extras
 from dtnb.survey.io.labelled.storing import Storable, has_clock_times, storable
 from dtnb.survey.io.names import legal_names
@@ -19,7 +19,9 @@ from dtnb.survey.io.stored import stored_of
 from dtnb.survey.survey import Survey
 from dtnb.survey.variable import Code, Variable, as_code
 
-RESERVED = re.compile(r"byte|double|float|if|in|int|long|str\d+|strL|using|with")
+RESERVED = re.compile(
+    r"byte|double|float|if|in|int|long|str\d+|strL|using|with|_(all|b|coef|cons|n|N|pi|pred|rc|se|skip)"
+)
 NAME_LENGTH, LABEL_LENGTH = 32, 80
 LARGEST_LABELLED = 2_147_483_620
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
@@ -45,24 +47,29 @@ def write(survey: Survey, columns: list[Column], labels: bool, path: Path) -> No
             formats[name] = item.format
         elif column.is_time:
             formats[name] = DURATION if column.codes.dtype.kind == "m" else "%td" if is_day else "%tc"
+
+    def numbered(values: dict[str, Any]) -> dict[str, Any]:
+        """pyreadstat refuses some of Stata's names, such as _merge, so the real ones are put in afterwards."""
+        return {f"v{number}": values[name] for number, name in enumerate(names) if len(values.get(name, ()))}
+
     try:
         pyreadstat.write_dta(
-            pd.DataFrame(cells),
+            pd.DataFrame({f"v{number}": column for number, column in enumerate(cells.values())}),
             path,
-            column_labels={name: variable.label for name, variable in stored.items() if variable.label},
+            column_labels=numbered({name: variable.label for name, variable in stored.items()}),
             version=14,
-            variable_value_labels={name: found for name, found in value_labels.items() if found},
-            missing_user_values=missing,
-            variable_format=formats,
+            variable_value_labels=numbered(value_labels),
+            missing_user_values=numbered(missing),
+            variable_format=numbered(formats),
         )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as problem:
         raise Error(f"Cannot write this as a Stata file ({problem}). Save it as .sav or .csv.") from None
-    _add_extras(path, extras.packed(kept | extras.design_of(survey)))
+    _amend(path, names, extras.packed(kept | extras.design_of(survey)))
 
 
 def _legal(name: str, ending: str) -> str:
     plain = re.sub(r"\W+", "_", name).strip("_") if re.search(r"\W", name) else name
-    is_allowed = plain[:1].isalpha() and not RESERVED.fullmatch(plain)
+    is_allowed = re.match(r"[^\W\d]", plain) and not RESERVED.fullmatch(plain)
     return (plain if is_allowed else f"v{plain}")[: NAME_LENGTH - len(ending)] + ending
 
 
@@ -103,8 +110,8 @@ def _within_limits(item: Storable, name: str) -> Variable:
     return Variable(name, "scale", label[:LABEL_LENGTH], labels=whole if item.column.is_numeric else {})
 
 
-def _add_extras(path: Path, text: str) -> None:
-    """Put the file's time stamp and then the extras among its characteristics, for which pyreadstat has no option."""
+def _amend(path: Path, names: list[str], text: str) -> None:
+    """Put in the names, and among the file's characteristics its time stamp followed by the extras."""
     data = bytearray(path.read_bytes())
     header: Any = HEADER.match(bytes(data[:1000]))
     parts = [header[1][1:], *(text[at : at + PART].encode() for at in range(0, len(text), PART))]
@@ -114,6 +121,11 @@ def _add_extras(path: Path, text: str) -> None:
     )
     added = b"".join(b"<ch>" + struct.pack("<I", len(body)) + body + b"</ch>" for body in bodies)
     starts = MAP.unpack_from(data, header.end())
+    first, padded = (
+        starts[NAMES] + len("<varnames>"),
+        b"".join(name.encode().ljust(NAME_BYTES, b"\0") for name in names),
+    )
+    data[first : first + len(padded)] = padded
     inside = starts[CHARACTERISTICS] + len("<characteristics>")
     MAP.pack_into(data, header.end(), *(start + len(added) if start > inside else start for start in starts))
     data[inside:inside] = added
