@@ -2,7 +2,11 @@
 
 from dtnb.display import phrases
 from dtnb.display.picture.outline import Card, Outline
+from dtnb.display.tables.grid import Cell, Grid, Heading, Row
 from dtnb.display.tables.parts import MOST_ANSWERS
+from dtnb.report.content import Diagram
+
+MOST_LEAVES = 60  # of a tree that is shown in one piece; beyond this, the smaller branches are folded
 
 
 def branch(outline: Outline, card: Card) -> str:
@@ -22,3 +26,19 @@ def figures(outline: Outline, card: Card) -> tuple[str, str]:
     if expected := outline.expectation(card):
         base = say("{base}, expect {value}", base=base, value=expected)
     return f"{predicted} {outline.figure(card, card.main)}".strip(), base
+
+
+def listed(diagram: Diagram) -> Grid:
+    """The tree as a table, in place of a picture that would be too tall to read."""
+    outline = diagram.draw(max_leaves=MOST_LEAVES).outline
+    say, rows = outline.say, []
+    for card in outline.cards:
+        texts = outline.tag(card), "– " * card.level + branch(outline, card), *figures(outline, card)
+        rows.append(Row([*map(Cell, texts)]))
+    headings = [
+        Heading("", is_figure=False),
+        Heading(say("Branch"), is_figure=False),
+        Heading(say("Result")),
+        Heading(""),
+    ]
+    return Grid(diagram.title, "", headings, rows, outline.footnotes, say.lang)

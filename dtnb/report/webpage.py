@@ -11,7 +11,7 @@ from dtnb.display.picture.outline import Card, Outline
 from dtnb.display.picture.scene import plain
 from dtnb.display.tables.grid import Grid
 from dtnb.report import charts, fitting
-from dtnb.report.cards import branch, figures
+from dtnb.report.cards import MOST_LEAVES, branch, figures
 from dtnb.report.content import Content, Curve, Diagram
 from dtnb.text.formats import text_width
 from dtnb.text.templates import environment
@@ -21,7 +21,6 @@ SCREEN = 1040  # the width of the page on a laptop
 LEGIBLE = 0.68  # the least scale of a printed picture, at which its smallest type is 6 points
 PRINTED_SIZE = 10  # of the type in a table
 PHONE_COLUMNS = 5
-MOST_LEAVES = 60
 
 
 def write(content: Content, path: Path) -> None:

@@ -15,14 +15,15 @@ from dtnb.display import palette
 from dtnb.display.picture.scene import Scene
 from dtnb.display.tables.columns import FLAG
 from dtnb.display.tables.grid import STRONGEST_TINT, Cell, Grid, Heading, Row
-from dtnb.report import charts
-from dtnb.report.content import Content, Finding
+from dtnb.report import cards, charts
+from dtnb.report.content import Content, Diagram, Finding
 from dtnb.text.formats import text_width
 from dtnb.text.words import Words
 
 ROW_PIXELS, MOST_LINES = 20, 27  # Excel allows no taller row
 TOPIC, PROSE, WIDEST, HEADING, NARROWEST = 18, 100, 60, 16, 9  # widths of columns, in characters
-MOST_LEAVES = 40  # in the picture
+MOST_ROWS = 40  # in the picture
+MOST_PIXELS = 8e6
 Style = Callable[..., Any]
 
 
@@ -52,7 +53,7 @@ def write(content: Content, path: Path) -> None:
             if part.chart:
                 page.image(charts.scene(part.chart), part.chart.title)
             if diagram:
-                page.image(diagram.draw(max_leaves=MOST_LEAVES).scene, diagram.title)
+                page.tree(diagram)
         sheet(say("Method and data"), say("Method and data")).topics(content.topics)
     path.write_bytes(file.getvalue())
 
@@ -80,8 +81,16 @@ class Sheet:
     def image(self, scene: Scene, title: str) -> None:
         """A picture under its title. It is the last thing on its sheet."""
         self.line(title, bold=True)
-        image = io.BytesIO(charts.png(scene, dpi=min(192, 96 * math.sqrt(20e6 / (scene.width * scene.height)))))
+        image = io.BytesIO(charts.png(scene, dpi=min(192, 96 * math.sqrt(MOST_PIXELS / (scene.width * scene.height)))))
         self.cells.insert_image(self.row, 0, "image.png", {"image_data": image, "description": title})
+
+    def tree(self, diagram: Diagram) -> None:
+        """As a picture, or as a table if it has too many rows for that."""
+        picture = diagram.draw(max_leaves=cards.MOST_LEAVES)
+        if len(picture.outline.rows) > MOST_ROWS:
+            self.table(cards.listed(diagram))
+        else:
+            self.image(picture.scene, diagram.title)
 
     def findings(self, findings: Sequence[Finding]) -> None:
         """Each claim in bold, with what stands behind it."""

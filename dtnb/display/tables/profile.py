@@ -163,7 +163,7 @@ class Profile:
             [self._respondents, *self._rows()],
             list(self._notes()),
             say.lang,
-            heat_key=say("Orange is above the overall figure, and blue below."),
+            heat_key=say("The stronger the tint, the further a figure is above or below the overall one."),
         )
 
     @cached_property

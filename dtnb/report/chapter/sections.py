@@ -14,9 +14,9 @@ from dtnb.display.picture.measure import printable
 from dtnb.display.picture.options import CENTIMETRE
 from dtnb.display.picture.scene import Scene
 from dtnb.display.tables.grid import Grid
-from dtnb.report import charts, fitting, office
+from dtnb.report import cards, charts, fitting, office
 from dtnb.report.chapter import styles, tables
-from dtnb.report.content import Content, Finding, Part
+from dtnb.report.content import Content, Diagram, Finding, Part
 from dtnb.text.words import Words
 
 DPI = 300
@@ -67,8 +67,7 @@ class Chapter:
         if part.chart:
             mentions.append(self.figure(charts.scene(part.chart), part.chart.title))
         if part.diagram:
-            for picture in fitting.pages(part.diagram, _fits, width=styles.WIDTH, panel=False):
-                mentions.append(self.figure(picture.scene, part.diagram.caption(picture.outline)))
+            mentions += self.tree(part.diagram)
         for portrait in part.portraits:
             self.finding(portrait.finding)
         for number, (kind, count) in enumerate(mentions):
@@ -79,6 +78,13 @@ class Chapter:
     def finding(self, found: Finding) -> None:
         """A finding as a paragraph."""
         self.paragraph(self.say.joined(found.claim, found.who, found.detail))
+
+    def tree(self, diagram: Diagram) -> list[tuple[str, int]]:
+        """As figures, or as a table if one split alone is too tall for a page."""
+        pictures = list(fitting.pages(diagram, _fits, width=styles.WIDTH, panel=False))
+        if not all(map(_fits, pictures)):
+            return [self.table(cards.listed(diagram))]
+        return [self.figure(picture.scene, diagram.caption(picture.outline)) for picture in pictures]
 
     def figure(self, scene: Scene, title: str) -> tuple[str, int]:
         """A picture above its caption."""
@@ -99,7 +105,8 @@ class Chapter:
             if number:
                 self.paragraph(say("{title} (continued)", title=f"{say('Table')} {self.counts['Table']}"), "Caption")
             tables.add(self.document, piece, widths)
-        self.paragraph(say("Note. {text}", text=say.joined(grid.subtitle + say("."), *grid.notes)), "Note")
+        notes = [grid.subtitle and grid.subtitle + say("."), *grid.notes]
+        self.paragraph(say("Note. {text}", text=say.joined(*notes)) if any(notes) else "", "Note")
         return "Table", self.counts["Table"]
 
     def _word(self, kind: str) -> str:

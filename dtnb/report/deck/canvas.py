@@ -116,10 +116,10 @@ class Deck:
 
     def _body(self) -> Box:
         """It ends above whatever the template has along the foot of a slide, such as a logo."""
-        title = next(self.box(h) for h in self.layout.placeholders if h.placeholder_format.type in template.TITLES)
+        title = self.box(template.title_of(self.layout))
         feet = [self.box(shape).top for shape in (*self.layout.shapes, *self.layout.slide_master.shapes)]
-        bottom = min([HEIGHT - 24, *(top for top in feet if top > 0.85 * HEIGHT)]) - 6
-        top, side = min(title.bottom, HEIGHT / 3) + 4, min(max(title.left, 24), 0.12 * self.width)
+        bottom = min([HEIGHT - 24, *(top for top in feet if top > 0.75 * HEIGHT)]) - 6
+        top, side = title.bottom + 4, min(max(title.left, 24), 0.12 * self.width)
         return Box(side, top, self.width - 2 * side, bottom - top)
 
     def cover(self, title: str, facts: Sequence[str]) -> None:

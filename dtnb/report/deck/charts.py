@@ -129,6 +129,8 @@ def _series(slide: Slide, drawn: Any, series: Series, bars: Bars, narrowest: flo
     for point, colour in zip(drawn.points, series.colours, strict=True):
         if colour != series.colours[0]:
             paint(point.format.fill, colour)
+    for index in drawn._element.xpath("c:dPt/c:idx"):  # or PowerPoint paints such a bar white if it is negative
+        index.addnext(parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
     labels = drawn.data_labels
     labels.show_value, labels.number_format_is_linked = True, False
     if bars.is_stacked:

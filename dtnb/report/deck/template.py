@@ -1,6 +1,7 @@
 """The presentation that a deck starts from: a client's template, or the house style."""
 
 import io
+import math
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -71,20 +72,25 @@ def _as_presentation(path: Path) -> io.BytesIO:
 
 
 def layouts(deck: Any) -> tuple[Any, Any]:
-    """The layout of the cover, and of the other slides: that with a title and the most room under it."""
-    titled = [layout for master in deck.slide_masters for layout in master.slide_layouts if _title(layout)]
-    if not titled:
-        raise Error("The template has no layout with a title. Add one in PowerPoint, under View > Slide Master.")
+    """The layout of the cover; and of the other slides, that with a title at the top and the least else."""
+    titled = [layout for master in deck.slide_masters for layout in master.slide_layouts if title_of(layout)]
+    headed = [layout for layout in titled if _bottom(title_of(layout)) <= deck.slide_height / 3]
+    if not headed:
+        raise Error("The template has no layout with a title at the top. Add one under View > Slide Master.")
 
-    def clutter(layout: Any) -> tuple[bool, int]:
-        others = sum(holder.placeholder_format.type not in (*TITLES, *FOOTERS) for holder in layout.placeholders)
-        return (_title(layout).top or 0) + (_title(layout).height or 0) > deck.slide_height / 3, others
+    def others(layout: Any) -> int:
+        return sum(holder.placeholder_format.type not in (*TITLES, *FOOTERS) for holder in layout.placeholders)
 
-    covers = [layout for layout in titled if _title(layout).placeholder_format.type == PP_PLACEHOLDER.CENTER_TITLE]
-    return (covers or titled)[0], min(titled, key=clutter)
+    covers = [layout for layout in titled if title_of(layout).placeholder_format.type == PP_PLACEHOLDER.CENTER_TITLE]
+    return (covers or titled)[0], min(headed, key=others)
 
 
-def _title(layout: Any) -> Any:
+def _bottom(shape: Any) -> float:
+    return shape.top + shape.height if shape.height else math.inf
+
+
+def title_of(layout: Any) -> Any:
+    """A layout's placeholder for the title, or None."""
     return next((holder for holder in layout.placeholders if holder.placeholder_format.type in TITLES), None)
 
 
