@@ -90,8 +90,10 @@ def rule(node: Node, say: Words, most: int | None = None) -> str:
 
 
 def _interval(condition: Condition, say: Words) -> str:
-    """A cut is written in full, since a rounded one would take in other cases."""
-    low, high = (threshold(end, 14) if math.isfinite(end) else "" for end in (condition.low, condition.high))
+    """A cut is written in full, since a rounded one would take in other cases; but not a float's every digit."""
+    ends = condition.low, condition.high
+    digits = 14 if all(float(f"{end:.9g}") == end for end in ends) or math.isclose(*ends, rel_tol=1e-4) else 6
+    low, high = (threshold(end, digits) if math.isfinite(end) else "" for end in ends)
     if low and high:
         return say("Over {low}, up to {high}", low=low, high=high)
     return say("Over {low}", low=low) if low else say("{high} or under", high=high)

@@ -117,3 +117,4 @@ def test_a_cut_reads_the_same_in_a_picture_and_in_a_rule():
     condition = Condition(dtnb.Variable("x", "scale"), high=36.9986)
     assert phrases.answers(condition, Words()) == "36.9986 or under"
     assert phrases.clause(condition, Words()) == "x: 36.9986 or under"
+    assert phrases.answers(replace(condition, high=25.0062146382991), Words()) == "25.0062 or under"
