@@ -43,6 +43,11 @@ class CodebookRow:
     notes: tuple[str, ...]
 
     @property
+    def is_noted(self) -> bool:
+        """Whether there is anything to say beyond its answers."""
+        return bool(self.role or self.set_aside or self.notes)
+
+    @property
     def missing(self) -> int:
         """Empty cells and non-answers together."""
         return self.empty + sum(self.non_answers.values())

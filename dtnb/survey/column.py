@@ -1,8 +1,6 @@
 """One column: its codes, the Variable that describes them, and the array that trees are grown on."""
 
-import copy
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -169,11 +167,12 @@ class Column:
 
     def changed(self, **fields: Any) -> "Column":
         """The same codes under an altered Variable."""
-        return self.described(replace(self.variable, **fields))
+        return self.described(self.variable.but(**fields))
 
     def described(self, variable: Variable) -> "Column":
         """The same codes under another Variable."""
-        other = copy.copy(self)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
         if "values" in vars(self) and _reading(variable) != _reading(self.variable):
             del other.values
         other.name, other.variable = variable.name, variable

@@ -161,7 +161,7 @@ def listed(items: Iterable[object], most: int = 5, say: Words = ENGLISH) -> str:
 def _sentence(kind: NoteKind, facts: dict[str, Any], say: Words) -> str:
     def worded(fact: Any) -> Any:
         if isinstance(fact, tuple):
-            return listed(fact, say=say)
+            return listed(fact, 5 if sum(len(str(item)) for item in fact[:5]) < 120 else 2, say)
         return say(fact.value) if isinstance(fact, NoteKind) else fact
 
     return say(kind.value, **{name: worded(fact) for name, fact in facts.items()})

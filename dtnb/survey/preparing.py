@@ -89,8 +89,8 @@ def _candidates(survey: Survey, target: str, wanted: Any, unwanted: set[str]) ->
 
 
 def _made_from_the_same(target: Variable, columns: Sequence[Column]) -> Names:
-    """What the target was made from, what was made from it, and what was made from its sources."""
-    origins = {target.name, *target.made_from}
+    """What the target was made from, and all else that was made from that: an option's fellows too."""
+    origins = {target.name, *target.made_from, *([target.group] if _is_option(target) else [])}
     related = (c for c in columns if not origins.isdisjoint((c.name, c.variable.group, *c.variable.made_from)))
     return {column.name: Notice.SOURCES for column in related}
 
@@ -111,12 +111,18 @@ def _giveaways(target: Column, columns: Sequence[Column], known: Names, routing:
             reasons[name] = Notice.RESTATEMENTS
         elif gives:
             reasons[name] = Notice.GIVEAWAYS
-    for question in [target, *(by_name[name] for name, reason in reasons.items() if reason is not Notice.GIVEAWAYS)]:
+    questions = [target, *(by_name[name] for name, reason in reasons.items() if reason is not Notice.GIVEAWAYS)]
+    for question in questions:  # a follow-up has follow-ups of its own
         for name, is_clear in routing.follow_ups(question).items():
             is_sure = (is_clear and len(by_name[name].counts) > 1) or _is_question(by_name[name].variable)
             if name != question.name and is_sure and reasons.get(name, Notice.GIVEAWAYS) is Notice.GIVEAWAYS:
                 reasons[name] = Notice.FOLLOW_UPS
+                questions.append(by_name[name])
     return reasons
+
+
+def _is_option(variable: Variable) -> bool:
+    return bool(variable.group) and (variable.has(Remark.OPTION) or variable.has(Remark.TICK_BOX))
 
 
 def _is_question(variable: Variable) -> bool:
@@ -159,8 +165,7 @@ def _told(columns: Sequence[Column], reasons: Names) -> list[Note]:
     """A notice for each reason. A tick-all question is named once, and one or two questions are given in words."""
     named: dict[Notice, dict[str, str]] = {}
     for variable in (column.variable for column in columns if column.name in reasons):
-        is_option = variable.has(Remark.OPTION) or variable.has(Remark.TICK_BOX)
-        name = variable.group if is_option and variable.group else variable.name
+        name = variable.group if _is_option(variable) else variable.name
         is_bare = variable.label and name == variable.name and " " not in name
         named.setdefault(reasons[variable.name], {})[name] = f"{name}: {variable.title}" if is_bare else name
     shown = {kind: names.values() if len(names) < 3 else names for kind, names in named.items()}

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from dtnb.text.words import Words
 
 Code = int | float | str | bool
 Measure = Literal["nominal", "ordinal", "scale"]
+DIGITS = re.compile("[0-9]+")
 
 
 class Filter(NamedTuple):
@@ -111,6 +112,13 @@ class Variable:
         shown = shortened(" / ".join(answers), 50)
         return say("Not asked (only if {question}: {answers})", question=shortened(question, 60), answers=shown)
 
+    def but(self, **fields: Any) -> "Variable":
+        """As `dataclasses.replace`, which would take a sixth of the time of reading a file."""
+        other = object.__new__(Variable)
+        vars(other).update(vars(self), **fields)
+        vars(other).pop("answers", None)
+        return other
+
     def has(self, kind: NoteKind) -> bool:
         """Whether one of the notes is of this kind."""
         return any(note.kind is kind for note in self.notes)
@@ -160,4 +168,4 @@ def natural(code: Code) -> tuple:
     """A sort key: numbers first, then text with its digits read as numbers, so that Q2 precedes Q10."""
     if not isinstance(code, str):
         return 0, code
-    return 1, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), code.casefold()), code
+    return 1, DIGITS.sub(lambda digits: digits[0].zfill(20), code[:80].casefold()), code

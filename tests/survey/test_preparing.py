@@ -170,3 +170,14 @@ def test_a_database_table_keeps_its_columns():
 @pytest.mark.parametrize("kinds", [SetAside, Remark, Evidence, Notice])
 def test_every_note_exists_in_chinese(kinds):
     assert [kind.name for kind in kinds if kind and kind.value not in chinese()] == []
+
+
+def test_a_follow_up_of_a_follow_up_is_left_out():
+    frame = poll().assign(cars=lambda frame: np.where(frame.own == "Yes", DIE, np.nan))
+    frame["Where do you park them all?"] = np.where((frame.cars > 2) | (random.random(600) < 0.3), COIN, None)
+    assert predictors(dtnb.cart(frame, "own")) == ["age", "region"]
+
+
+def test_an_option_is_not_predicted_from_its_fellows():
+    frame = poll().assign(q=np.array(["tap_water well", "tap_water", "well", "well rain"])[DIE - 1])
+    assert said(dtnb.cart(frame, "q - well")) == {"SOURCES": {"names": ("q",)}}

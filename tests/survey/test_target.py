@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 import dtnb
@@ -111,3 +112,10 @@ def test_one_stray_cell_does_not_cost_a_variable(read_text, as_file, name, stray
     assert tree.n_leaves > 1 and tree.predict_proba(data).equals(expected.predict_proba(clean))
     assert said(tree) == {"STRAYS": {"names": (name,)}}
     assert said(dtnb.cart(data, name)) == {"TARGET_STRAYS": {"n": 1}}
+
+
+@pytest.mark.parametrize("style", [".2f", "d"])
+def test_many_numbers_stored_as_strings_are_averaged(tmp_path, style):
+    scores = np.arange(60) // 2 * 3 + 50
+    pyreadstat.write_sav(poll(60).assign(score=[f"{score:{style}}" for score in scores]), tmp_path / "poll.sav")
+    assert dtnb.cart(tmp_path / "poll.sav", "score").model.root.sums.mean == pytest.approx(scores.mean())

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dtnb.survey.column import Column
+from dtnb.survey.column import Column, in_order
 from dtnb.survey.declaring import declared, marked_missing, unmarked_non_answers, with_levels
 from dtnb.survey.infer import screening
 from dtnb.survey.infer.amounts import has_open_top
@@ -18,9 +18,6 @@ from dtnb.survey.numbers import parse_number
 from dtnb.survey.variable import Code, Measure, natural
 
 LONGEST_SCALE = 200
-A_CODE = re.compile(
-    r"\b(code|zip|postcode|postal|fips|region|state|county|country|district|city|occ\w*|id)\b|[码省市区县]"
-)
 POSTCODE = re.compile(screening.POSTCODE)
 A_NUMBER = re.compile(r"[-\d.,% ]*")
 MIDPOINTS = ("不确定", "不確定")  # the usual middle of five in Chinese, unless the scale has another
@@ -95,7 +92,7 @@ def _of_numbers_called_nominal(
 ) -> tuple[Measure, Evidence | None, list[Code]]:
     """Nominal is the default of several programs, so ages and 0-10 ratings often arrive under it."""
     bare = _unlabelled(column)
-    if A_CODE.search(screening.words(f"{column.name} {column.variable.label}")):
+    if screening.A_CODE.search(screening.words(f"{column.name} {column.variable.label}")):
         return "nominal", None, []
     if len(bare) > max(24 if curated else 12, 2 * len(labels)) or any(isinstance(code, float) for code in bare):
         return "scale", Evidence.UNLABELLED, []
@@ -162,7 +159,7 @@ def _scale(column: Column) -> list[Code]:
     variable = column.variable
     if len(column.distinct[1]) > LONGEST_SCALE:
         return []
-    levels = with_levels(column.changed(measure="nominal")).variable.levels
+    levels = tuple(code for code in in_order([*column.distinct[1], *variable.labels]) if not variable.is_missing(code))
     non_answers = _non_answers(column)
     middle = {code for code in levels if code not in variable.labels and gist(str(code)) in MIDPOINTS}
     typed = _write_ins(column, levels)

@@ -85,7 +85,8 @@ def _evident_joint(column: Column) -> str:
     if variable.has(Remark.MEASURE_DECLARED) or column.is_numeric:
         return ""
     text = " ".join(map(str, column.distinct[1]))
-    joints = (joint for joint in JOINTS if joint in text and _splitter(joint).search(text))
+    are_names = "_" in text and re.fullmatch(r"[a-z\d_ ]+", text)  # as ODK forms write them, with spaces between
+    joints = (joint for joint in ([" "] if are_names else JOINTS) if joint in text and _splitter(joint).search(text))
     likely = (joint for joint in joints if joint == BAR or _start_alike(column, joint))
     return next((joint for joint in likely if joint == BAR or _are_ticks(_cells(column, joint))), "")
 

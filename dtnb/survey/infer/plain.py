@@ -12,7 +12,7 @@ ENTITY = re.compile(r"&(nbsp|amp|lt|gt|quot|#39);")
 NUMBER = re.compile(
     r"""(?:Q|Question\ |Frage\ |[A-Z]\.(?=[A-Z]?\d))\.?[A-Z]?\d\w*(?:\.\d+)*(?:\ ?[-.:)、]\ ?|\ )  # Q.A14a
       | Q\.[A-Z]+\  | [A-Z]{1,3}\d{1,3}[a-z]{0,2}[.:)]\  | \w+\[\w+\]\.\                       # B2. Ag[SQ1].
-      | (?:[A-Z][A-Z\d_]{2,}[a-z]?|[A-Z]\w*[A-Z]\w*\d)\.\ (?=\W*[A-Z])                          # AGE. PuLQ1.
+      | (?:[A-Z][A-Z\d_]{2,}[a-z]?|[A-Z][a-z]+[A-Z]\w*)\.\ (?=\W*[A-Z])                          # AGE. PuLQ1.
       | \d{1,3}(?:\.\d{1,2})*[a-z]?(?:\ ?[.)、．]\ ?|\ -\ )(?!\d)                                # 12. 3、""",
     re.VERBOSE,
 )
@@ -25,6 +25,7 @@ SHOUTED = re.compile(
     r"\W*(ASK|IF|READ|SHOW|CODE|PROBE|RANDOMI[SZ]E|ROTATE|DO NOT|NOTE|RECORD|SELECT"
     r"|SINGLE|MULTI|INSTRUCTION|INTERVIEWER|ENTER|BASE|PROGRAMMER|SCRIPTER|VOL|FORM|ALL RESP)[^a-z]*"
 )
+LETTERED = re.compile(r"^(?:[A-Za-z]\) ?|[A-H]\.(?![\x21-\x7e])|\d{1,2}\. (?=[A-Z][a-z]))")
 MARK = re.compile(r"[(\[](?:VOL|(?i:or)[)\]]|DO NOT READ|SPECIFY|SPONT)[^a-z()\[\]]*[)\]]?|,? OR$")
 
 
@@ -45,18 +46,18 @@ def plain_question(text: str, name: str = "") -> str:
     parts = [_unnumbered(" ".join(sentence.split())) for sentence in sentences(_unnumbered(words))]
     has_lower_case = re.search("[a-z]", words)
     kept = [part for part in parts if not (says(part, "instruction") or (has_lower_case and SHOUTED.fullmatch(part)))]
-    words = re.sub(r"(?<=[。？！]) |(?<=\?) ?\?", "", " ".join(filter(None, kept))).strip(" :：")
+    words = re.sub(r"(?<=[。？！]) |(?<=\?) ?\?|\.\.\.(?= …)", "", " ".join(filter(None, kept))).strip(" :：")
     return words if re.search(r"[^\W\d_]", words) else text
 
 
 @lru_cache(maxsize=1024)
 def plain_answer(text: str) -> str:
-    """An answer without the marks that tell an interviewer how to read it.
+    """An answer without its letter in the list, or the marks that tell an interviewer how to read it.
 
     >>> plain_answer("(VOL.) Don't know"), plain_answer("Liberal [OR]"), plain_answer("Never (0 days)")
     ("Don't know", 'Liberal', 'Never (0 days)')
     """
-    return " ".join(MARK.sub(" ", text).split()) or text
+    return " ".join(MARK.sub(" ", LETTERED.sub("", text)).split()) or text
 
 
 def sentences(text: str) -> list[str]:

@@ -56,7 +56,7 @@ class Routing:
         sizes, asked = _count(answers), np.array([_count(self._asked & bits) for bits in answers]).T
         skipped, blank = _never(asked, sizes), sizes.sum() - asked.sum(axis=1)
         is_skipped = skipped >= np.minimum(0.1 * sizes.sum(), 0.8 * blank).clip(1)
-        is_led = (_never(sizes - asked, sizes) >= 0.1 * sizes.sum()) & (blank >= 0.2 * sizes.sum())
+        is_led = (_never(sizes - asked, sizes) >= 0.1 * sizes.sum()) & (blank >= 0.1 * sizes.sum())
         is_clear = is_skipped & (len(sizes) <= MOST_STEPS)
         return {self.names[at]: bool(is_clear[at]) for at in np.flatnonzero(is_skipped | is_led)}
 

@@ -18,9 +18,13 @@ if TYPE_CHECKING:
 
 HEAD = 24
 POSTCODE = r"(.* )?(zip|zip ?code|post(al)? ?code|plz)( \d)?|.*(邮编|邮政编码)"
+A_CODE = re.compile(
+    r"\b(code|zip|postcode|postal|fips|region|state|county|country|district|city|occ\w*|id)\b|[码省市区县]"
+)
 NAMES = {
     SetAside.ADMINISTRATIVE: r"ip( ?addr(ess)?)?|来自 ?ip|location (latitude|longitude|accuracy)|e ?mail address"
-    r"|recipient (email|(first|last) name)|collector id|user agent",
+    r"|recipient (email|(first|last) name)|collector id|user agent"
+    r"|(enumerator|interviewer)( (id|no|num|number|name|code))?",
     SetAside.ID: r"(.* )?(id|uuid|guid|identifier|serial)|id .*|(resp|respondent|case|user|record|person|hh|p|s|u|r) ?"
     r"(id|no|nr|num|number|key)|respondent|participant|subject|case|record|row|row ?names?|index|key|no|nr|obs"
     r"|serial (no|number)|seqn?|psraid|qkey|lfdn|unnamed \d+|#|(tele|cell ?|mobile )?phone( no| number)?"

@@ -12,7 +12,7 @@ from dtnb.text.words import Words
 
 ASIDE = re.compile(r"\(.*?\)|\[.*?\]|\bvol\b\.?|do not read")
 NUMBERING = re.compile(
-    r"^\(?(-?\d{1,3}|[a-z])(\s*[)、=]|[.:](?!\d)|\s+-\s+(?!\d)|(?<=\d)-(?=[^\W\d]{2}))\s*(?=[^\W_]|[$<>])"
+    r"^\(?(-?\d{1,3}|[a-z])(\s*[)、=]|[.:](?!\d)|(?<=[a-h])\.|\s+-\s+(?!\d)|(?<=\d)-(?=[^\W\d]{2}))\s*(?=[^\W_]|[$<>])"
 )
 DECORATION = re.compile("^[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff ]+")  # an emoji in front
 FORMULA = re.compile(r"'*\s*([-+](?![\d.]*$)|[=@].)", re.DOTALL)

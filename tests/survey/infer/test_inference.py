@@ -49,6 +49,7 @@ On odd days (1)|At weekends (2)|Whenever I can (3)
 非常负面|比较负面|中立|比较正向|非常正向
 几乎不使用|每周1-3次|每周4-6次|每天1-2次|每天3次以上
 不重要|不太重要|中等|比较重要|重要
+B.18~24岁|C.25~30岁|D.31~40岁
 LT High school|High school|Junior college|Bachelor|Graduate
 No, not rude at all|Yes, somewhat rude|Yes, very rude
 Never|Every few months|Every 2 weeks|Weekly|Twice a day
