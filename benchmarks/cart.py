@@ -24,9 +24,8 @@ def against_all(job: str, frame: pd.DataFrame, depth: int, target: float) -> Row
 
 
 def rows() -> Iterator[Row]:
-    cable_tv = dtnb.example("cable_tv").frame.rename(columns={"NEWSCHAN": "y"})
-    yield against_all("442 x 8", cable_tv, 5, 1)
-    yield against_all("5,000 x 40", questions(5_000), 6, 3)
+    yield against_all("600 x 10", questions(600, 10), 5, 1)
+    yield against_all("8,000 x 32", questions(8_000, 32), 6, 5)
     survey = questions(100_000)
     yield against_all("100,000 x 40", survey, 8, 8)
     yield against_all("100,000 x 40 as floats", as_numbers(survey).astype(float).assign(y=survey.y), 8, 2)

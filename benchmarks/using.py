@@ -1,29 +1,16 @@
-"""What comes before and after growing: a new process, memory, predicting, pictures and tables."""
+"""Memory while growing, and what comes after it: predicting, pictures and tables."""
 
-import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from functools import partial
 
 import dtnb
 from benchmarks import peers
 from benchmarks.cart import unpruned
-from benchmarks.harness import Row, race, seconds
+from benchmarks.harness import Row, race
 from benchmarks.simulated import as_numbers, measurements, questions
-from dtnb.survey import bundled
 
-FILE = str(bundled("data") / "cable_tv.sav")
-OUR_SESSION = f"import dtnb; dtnb.cart(dtnb.read({FILE!r}), 'NEWSCHAN').to_svg()"
-THEIR_SESSION = f"""
-import io, pandas, matplotlib.pyplot as pyplot
-from sklearn import tree
-x = pandas.read_spss({FILE!r}, convert_categoricals=False)
-y = x.pop("NEWSCHAN")
-tree.plot_tree(tree.DecisionTreeClassifier(max_leaf_nodes=4).fit(x, y))
-pyplot.savefig(io.StringIO(), format="svg")
-"""
 # Linux's high-water mark of resident memory is reset once the data is made and the code is loaded.
 PEAK_MEMORY = """
 import pathlib
@@ -46,13 +33,8 @@ def release() -> None:
     ctypes.CDLL(None).malloc_trim(0)
 
 
-def python(code: str, **environment: str) -> str:
-    return subprocess.check_output([sys.executable, "-c", code], env=os.environ | environment, text=True)
-
-
-def first_run() -> None:
-    with tempfile.TemporaryDirectory() as empty_cache:
-        python(OUR_SESSION, NUMBA_CACHE_DIR=empty_cache)
+def python(code: str) -> str:
+    return subprocess.check_output([sys.executable, "-c", code], text=True)
 
 
 def show(tree: dtnb.Tree) -> None:
@@ -63,11 +45,6 @@ def show(tree: dtnb.Tree) -> None:
 
 
 def rows() -> Iterator[Row]:
-    peer = {"pandas and scikit-learn": partial(python, THEIR_SESSION)}
-    warm = race("a new process: import, read, grow, draw", partial(python, OUR_SESSION), peer, 1)
-    yield warm
-    yield Row("the same on the very first run, which compiles", seconds(first_run, 1), warm.peer, warm.theirs, 1 / 8)
-
     if sys.platform == "linux":
         works = ("partial(unpruned, frame, 8)", "peers.scikit_learn(frame, 8)")
         ours, theirs = (float(python(PEAK_MEMORY.format(work=work))) for work in works)

@@ -102,12 +102,12 @@ def _midway(low: float, high: float) -> float:
 
 
 def _subsets(variable: Variable, answers: AnswerCounts) -> tuple[list[Condition], np.ndarray]:
-    if (lines := len(answers.values)) > MOST_SUBSET_LEVELS:
+    if (bins := len(answers.values)) > MOST_SUBSET_LEVELS:
         raise Error(
-            f"{variable.name!r} has {lines} answers, and their groupings are listed for at most {MOST_SUBSET_LEVELS}. "
+            f"{variable.name!r} has {bins} answers, and their groupings are listed for at most {MOST_SUBSET_LEVELS}. "
             "The best one is in the column binary_split."
         )
-    subsets = [[0, *rest] for size in range(lines - 1) for rest in combinations(range(1, lines), size)]
+    subsets = [[0, *rest] for size in range(bins - 1) for rest in combinations(range(1, bins), size)]
     conditions = [Condition(variable, tuple(answers.values[subset].astype(int).tolist())) for subset in subsets]
     return conditions, np.array([answers.counts[subset].sum(axis=0) for subset in subsets])
 

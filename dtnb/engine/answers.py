@@ -26,9 +26,9 @@ def answers_at(frontier: Frontier) -> list[AnswerCounts]:
         for predictor, start, end in zip(
             histograms.predictors, histograms.start[:, 0], histograms.end[:, 0], strict=True
         ):
-            lines = start + np.flatnonzero(histograms.value[start:end] != MISSING)
+            bins = start + np.flatnonzero(histograms.value[start:end] != MISSING)
             tables[predictor] = AnswerCounts(
-                histograms.value[lines], histograms.sums[lines, 0].sum(axis=1), histograms.sums[lines, -1]
+                histograms.value[bins], histograms.sums[bins, 0].sum(axis=1), histograms.sums[bins, -1]
             )
 
     frontier.scan(keep)

@@ -105,11 +105,13 @@ def _divided(frontier: Frontier, level: Level, allowance: Allowance) -> tuple[Le
     A new split that turns out to send all the cases one way is taken back, so that growing always ends.
     """
     arity = level.splits.arity
-    while arity.any():
+    while np.count_nonzero(arity):
         children = frontier.descend(level.splits)
-        takes_all = children.sums.n >= level.sums.n.repeat(arity) * (1 - 1e-12)
-        idle = np.arange(len(arity)).repeat(arity)[takes_all]
-        if not len(idle := idle[allowance.may_grow[idle]]):
+        takes_all = children.sums.n >= (level.sums.n * (1 - 1e-12)).repeat(arity)
+        if not np.count_nonzero(takes_all):
+            return level, children
+        parents = np.arange(len(arity)).repeat(arity)[takes_all]
+        if not len(idle := parents[allowance.may_grow[parents]]):
             return level, children
         arity[idle], level.stop[idle] = 0, Stop.NO_SPLIT
     return level, None

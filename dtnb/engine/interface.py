@@ -42,10 +42,10 @@ class Frontier(Protocol):
     def alone(self, node: int | slice) -> "Frontier":
         """One of the nodes, or several adjacent ones, as a frontier of their own."""
 
-    def scan(self, read: Callable[[Histograms], object], planes: int = 2, powers: int = 2) -> None:
+    def scan(self, read: Callable[[Histograms], object], weight_powers: int = 2, powers: int = 2) -> None:
         """Hand `read` the histograms of every predictor, in blocks and perhaps from several threads.
 
-        They have this many `planes` of `Moments` if there are weights, and `powers` of a scale target.
+        They have this many `weight_powers` of `Moments` if there are weights, and `powers` of a scale target.
         """
 
     def descend(self, splits: Splits, shares: np.ndarray | None = None) -> "Frontier":

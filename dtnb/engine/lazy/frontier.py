@@ -43,10 +43,10 @@ class LazyFrontier:
         centre = None if self.by_side else self.sample.centre
         if self.known is not None:
             return Moments(self.known, centre)
-        planes = 3 if self.sample.weight else 1
-        found = self._totals(self._routed(()), [], planes, POWERS)
-        moments = self._added(found, found["node"].to_numpy(), len(self.ends), planes, POWERS)
-        return Moments(moments.repeat(3 // planes, axis=1), centre)
+        weight_powers = 3 if self.sample.weight else 1
+        found = self._totals(self._routed(()), [], weight_powers, POWERS)
+        moments = self._added(found, found["node"].to_numpy(), len(self.ends), weight_powers, POWERS)
+        return Moments(moments.repeat(3 // weight_powers, axis=1), centre)
 
     def only(self, wanted: np.ndarray) -> "LazyFrontier":
         known = None if self.known is None else self.known * wanted[:, None, None]
@@ -60,16 +60,16 @@ class LazyFrontier:
         nodes = np.r_[node]
         return replace(self, ends=self.ends[nodes], known=None if self.known is None else self.known[nodes])
 
-    def scan(self, read: Callable[[Histograms], object], planes: int = 2, powers: int = 2) -> None:
-        sample, planes = self.sample, planes if self.sample.weight else 1
+    def scan(self, read: Callable[[Histograms], object], weight_powers: int = 2, powers: int = 2) -> None:
+        sample, weight_powers = self.sample, weight_powers if self.sample.weight else 1
         for batch in batches(list(sample.fields)):
             routed, predictors = self._routed(batch), {f"t{predictor}": predictor for predictor in batch}
             for columns in by_type(routed, list(predictors)):
                 long = stacked(routed, columns, ["end", *sample.load])
-                found = self._totals(long, ["column", "value"], planes, powers)
+                found = self._totals(long, ["column", "value"], weight_powers, powers)
                 rows = found.groupby("column").indices
                 for column in columns:
-                    read(self._tallies(predictors[column], found.iloc[rows.get(column, [])], planes, powers))
+                    read(self._tallies(predictors[column], found.iloc[rows.get(column, [])], weight_powers, powers))
 
     def _routed(self, tallied: Sequence[int]) -> nw.LazyFrame:
         return self.routes.follow(self.sample.cases(self.routes.used, tallied), self.ends.ravel())
@@ -112,12 +112,12 @@ class LazyFrontier:
         nodes = np.repeat(np.arange(len(splits.arity)), splits.arity)
         return sums.moments[nodes, spans(np.zeros_like(splits.arity), splits.arity)]
 
-    def _totals(self, frame: nw.LazyFrame, by: list[str], planes: int, powers: int) -> pd.DataFrame:
+    def _totals(self, frame: nw.LazyFrame, by: list[str], weight_powers: int, powers: int) -> pd.DataFrame:
         """Ask for the sums of each group, node and class."""
         by_class = self._classes > 0 and not self.by_side
         terms = {}
-        for plane, power in np.ndindex(planes, 1 if self._classes else powers):
-            terms[f"sum{plane}_{power}"] = moment(self.sample.load, plane, "y", power)
+        for weight_power, power in np.ndindex(weight_powers, 1 if self._classes else powers):
+            terms[f"sum{weight_power}_{power}"] = moment(self.sample.load, weight_power, "y", power)
         # Rows outside the nodes are dropped only here: engines copy a filtered column's whole expression.
         keys = [*by, "end", "y"] if by_class else [*by, "end"]
         found = fetch(frame.group_by(keys).agg(**terms))
@@ -125,19 +125,19 @@ class LazyFrontier:
         node, side = np.divmod(found["end"].to_numpy(np.int64), self.ends.shape[1])
         return found.assign(node=node, y=self.sample.outcome.decode(found["y"]).astype(int) if by_class else side)
 
-    def _added(self, found: pd.DataFrame, line: np.ndarray, lines: int, planes: int, powers: int) -> np.ndarray:
-        """Add each row of a result to its line of an array [line, plane, feature]."""
-        sums = np.zeros((lines, planes, self._classes or powers))
-        for plane, power in np.ndindex(planes, 1 if self._classes else powers):
+    def _added(self, found: pd.DataFrame, bin: np.ndarray, bins: int, weight_powers: int, powers: int) -> np.ndarray:
+        """Add each row of a result to its bin of an array [bin, weight power, feature]."""
+        sums = np.zeros((bins, weight_powers, self._classes or powers))
+        for weight_power, power in np.ndindex(weight_powers, 1 if self._classes else powers):
             feature = found["y"].to_numpy() if self._classes else power
-            np.add.at(sums, (line, plane, feature), found[f"sum{plane}_{power}"].to_numpy(float))
+            np.add.at(sums, (bin, weight_power, feature), found[f"sum{weight_power}_{power}"].to_numpy(float))
         return sums
 
-    def _tallies(self, predictor: int, found: pd.DataFrame, planes: int, powers: int) -> Histograms:
+    def _tallies(self, predictor: int, found: pd.DataFrame, weight_powers: int, powers: int) -> Histograms:
         values, rank = np.unique(self.sample.fields[predictor].decode(found["value"]), return_inverse=True)
-        cells, line = np.unique(found["node"].to_numpy() * len(values) + rank, return_inverse=True)
+        cells, bin = np.unique(found["node"].to_numpy() * len(values) + rank, return_inverse=True)
         node, rank = np.divmod(cells, max(len(values), 1))
-        value, sums = values[rank], self._added(found, line, len(cells), planes, powers)
+        value, sums = values[rank], self._added(found, bin, len(cells), weight_powers, powers)
         if predictor in self.sample.rough and predictor not in self.sample.edges:
             node, value, sums = _with_floors(self.sample.rough[predictor], node, value, sums)
         bounds = np.searchsorted(node, np.arange(len(self.ends) + 1))[None]
@@ -145,10 +145,10 @@ class LazyFrontier:
 
 
 def _with_floors(edges: np.ndarray, node: np.ndarray, value: np.ndarray, sums: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Put an empty line at the least number of each bin that follows another.
+    """Where a scale is tallied in ranges, put an empty bin at the least number of each range that follows another.
 
-    A method cuts midway between two lines, and between two upper edges that is inside a bin. The empty line
-    offers the same partition with a cut that lies between the bins, and of tied cuts the lower wins.
+    A method cuts midway between two bins' values, and between two upper edges that is inside a range. The empty bin
+    offers the same partition with a cut that lies between the ranges, and of tied cuts the lower wins.
     """
     at = 1 + np.flatnonzero((node[1:] == node[:-1]) & (value[1:] != MISSING))
     floors = np.nextafter(edges[np.searchsorted(edges, value[at]) - 1], np.inf)

@@ -1,4 +1,4 @@
-"""Tallying columns of bytes: a node's rows are counted into bins, which are then emptied into its tables."""
+"""Tallying columns of bytes: a node's rows are added to a counter for each value, and these become its bins."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,31 +11,31 @@ from dtnb.engine.memory.encoding import Coded
 from dtnb.engine.memory.node_rows import NodeRows, count_of, row_after, weight_of
 
 
-class Bins(NamedTuple):
-    """A bin for each of `Coded.values`. A case adds to several moments, which are held and added in pairs."""
+class Counters(NamedTuple):
+    """A counter for each of `Coded.values`. A case adds to several moments, which are held and added in pairs."""
 
     pairs: np.ndarray
-    """float64 [pair, class, bin, 2]. A scale target has one class."""
+    """float64 [pair, class, value, 2]. A scale target has one class."""
     powers: int
     """Moment m is of the weight to the power m // powers, times y to the power m % powers."""
     flat: np.ndarray
     """The same memory as `pairs`."""
     starts: np.ndarray
-    """int64 [plane, feature]: where its first bin is in `flat`."""
+    """int64 [weight power, feature]: where its first counter is in `flat`."""
 
     @classmethod
-    def empty(cls, coded: Coded, is_scale: bool, planes: int, features: int) -> "Bins":
-        """For histograms with these planes and features."""
+    def empty(cls, coded: Coded, is_scale: bool, weight_powers: int, features: int) -> "Counters":
+        """For histograms with these weight powers and features."""
         classes, powers = (1, features) if is_scale else (features, 1)
-        pairs = np.zeros(((planes * powers + 1) // 2, classes, len(coded.values), 2))
-        return cls(pairs, powers, pairs.reshape(-1), _starts(planes, classes, powers, len(coded.values)))
+        pairs = np.zeros(((weight_powers * powers + 1) // 2, classes, len(coded.values), 2))
+        return cls(pairs, powers, pairs.reshape(-1), _starts(weight_powers, classes, powers, len(coded.values)))
 
 
 @lru_cache
-def _starts(planes: int, classes: int, powers: int, bins: int) -> np.ndarray:
-    plane, group, power = np.indices((planes, classes, powers))
-    pair, lane = np.divmod(plane * powers + power, 2)
-    return ((pair * classes + group) * bins * 2 + lane).reshape(planes, -1)
+def _starts(weight_powers: int, classes: int, powers: int, values: int) -> np.ndarray:
+    weight_power, group, power = np.indices((weight_powers, classes, powers))
+    pair, lane = np.divmod(weight_power * powers + power, 2)
+    return ((pair * classes + group) * values * 2 + lane).reshape(weight_powers, -1)
 
 
 class Counted(NamedTuple):
@@ -44,7 +44,7 @@ class Counted(NamedTuple):
     slot: np.ndarray
     """int64 [node]: its place in `counts`, or -1."""
     counts: np.ndarray
-    """float64 [slot, class, bin]."""
+    """float64 [slot, class, value]."""
 
     @classmethod
     def none(cls, nodes: int) -> "Counted":
@@ -54,24 +54,27 @@ class Counted(NamedTuple):
 
 @kernel
 def tally_bytes(
-    node_rows: NodeRows, coded: Coded, left: int, counted: Counted, bins: Bins, histograms: Histograms
+    node_rows: NodeRows, coded: Coded, left: int, counted: Counted, counters: Counters, histograms: Histograms
 ) -> None:
     """Tally a block of columns, whose codes are those from column `left` on, a node at a time."""
-    offsets, line = coded.offsets, 0
+    offsets, bin = coded.offsets, 0
     for node in range(len(node_rows.start)):
         has_cases, slot = node_rows.end[node] > node_rows.start[node], counted.slot[node]
-        for pair in range(len(bins.pairs) if slot < 0 else 0):
-            count(node_rows, node, coded.codes, left, offsets, 2 * pair, bins.powers, bins.pairs[pair])
-        for group in range(counted.counts.shape[1] if slot >= 0 and has_cases else 0):
-            for place in range(len(coded.values)):
-                bins.pairs[0, group, place, 0] = counted.counts[slot, group, place]
+        if slot < 0:
+            for pair in range(len(counters.pairs)):
+                count(node_rows, node, coded.codes, left, offsets, 2 * pair, counters.powers, counters.pairs[pair])
+        elif has_cases:
+            for k in range(counted.counts.shape[1]):
+                for place in range(len(coded.values)):
+                    counters.pairs[0, k, place, 0] = counted.counts[slot, k, place]
         for column in range(len(histograms.predictors)):
-            top = histograms.start[column, node] = line
-            missing, end = signed(offsets[column]), signed(offsets[column + 1])
-            for place in range(missing + 1, end + 1 if has_cases else 0):
-                place = place if place < end else missing
-                line = _flush(bins, place, coded.values[place], histograms, top, line)
-            histograms.end[column, node] = line
+            top = histograms.start[column, node] = bin
+            if has_cases:
+                missing, end = signed(offsets[column]), signed(offsets[column + 1])
+                for place in range(missing + 1, end + 1):
+                    place = place if place < end else missing  # its counter is the first, and its bin the last
+                    bin = _flush(counters, place, coded.values[place], histograms, top, bin)
+            histograms.end[column, node] = bin
 
 
 @inlined
@@ -85,16 +88,16 @@ def count(
     powers: int,
     pairs: np.ndarray,
 ) -> None:
-    """Add one moment of a node's entries, and the next moment, to `pairs[class, bin]`."""
+    """Add one moment of a node's entries, and the next moment, to `pairs[class, value]`."""
     columns, has_classes = len(offsets) - 1, len(pairs) > 1
-    (plane, power), (next_plane, next_power) = divmod(moment, powers), divmod(moment + 1, powers)
+    (weight_power, power), (next_weight_power, next_power) = divmod(moment, powers), divmod(moment + 1, powers)
     for entry in range(node_rows.start[node], node_rows.end[node]):
         soon = row_after(node_rows, entry, AHEAD) * codes.shape[1] + left
         prefetch(codes, soon)
         prefetch(codes, soon + columns - 1)
         y, cases, weight = node_rows.load[unsigned(entry), 0], count_of(node_rows, entry), weight_of(node_rows, entry)
-        first = cases * _raised(weight, plane) * _raised(y, power)
-        second = cases * _raised(weight, next_plane) * _raised(y, next_power)
+        first = cases * _raised(weight, weight_power) * _raised(y, power)
+        second = cases * _raised(weight, next_weight_power) * _raised(y, next_power)
         row, own = codes[unsigned(node_rows.row[unsigned(entry)])], pairs[unsigned(int(y) if has_classes else 0)]
         for column in range(unsigned(columns)):
             add_pair(own, offsets[column] + row[unsigned(left) + column], first, second)
@@ -107,17 +110,18 @@ def _raised(x: float, power: int) -> float:
 
 
 @inlined
-def _flush(bins: Bins, place: int, value: float, histograms: Histograms, start: int, end: int) -> int:
-    """Empty a bin into the table from `start` to `end`, and return its new end."""
-    again = (
-        end > start and histograms.value[unsigned(end - 1)] == value
-    )  # several bytes of a binned column mean one value
-    line, occurs = unsigned(end - again), False
-    for plane in range(bins.starts.shape[0]):
-        for feature in range(bins.starts.shape[1]):
-            at = unsigned(bins.starts[plane, feature] + 2 * place)
-            amount, bins.flat[at] = bins.flat[at], 0.0
+def _flush(counters: Counters, place: int, value: float, histograms: Histograms, start: int, end: int) -> int:
+    """Empty a counter into the histogram from `start` to `end`, and return its new end."""
+    # Several bytes of a binned column mean one value.
+    again = end > start and histograms.value[unsigned(end - 1)] == value
+    bin, occurs = unsigned(end - again), False
+    for weight_power in range(counters.starts.shape[0]):
+        for feature in range(counters.starts.shape[1]):
+            at = unsigned(counters.starts[weight_power, feature] + 2 * place)
+            amount, counters.flat[at] = counters.flat[at], 0.0
             occurs |= amount != 0
-            histograms.sums[line, plane, feature] = amount + (histograms.sums[line, plane, feature] if again else 0)
-    histograms.value[line] = value
+            histograms.sums[bin, weight_power, feature] = amount + (
+                histograms.sums[bin, weight_power, feature] if again else 0
+            )
+    histograms.value[bin] = value
     return end + (occurs and not again)

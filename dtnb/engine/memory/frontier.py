@@ -58,9 +58,9 @@ class MemoryFrontier:
         node_rows = NodeRows(self.node_rows.row[own], self.node_rows.load[own], start - own.start, end - own.start)
         return MemoryFrontier(self.encoding, node_rows, self.sums[nodes], self.is_whole)
 
-    def scan(self, read: Callable[[Histograms], object], planes: int = 2, powers: int = 2) -> None:
+    def scan(self, read: Callable[[Histograms], object], weight_powers: int = 2, powers: int = 2) -> None:
         node_rows, is_scale = self.node_rows, self.sums.centre is not None
-        shape = (planes if node_rows.is_weighted else 1, powers if is_scale else self.sums.moments.shape[-1])
+        shape = (weight_powers if node_rows.is_weighted else 1, powers if is_scale else self.sums.moments.shape[-1])
         scan = Scan(node_rows.only(self.wanted), is_scale, shape, read)
         is_exact = self.is_whole and not (is_scale or node_rows.is_weighted)
         for place, coded in enumerate(self.encoding.coded):
@@ -103,7 +103,7 @@ class MemoryFrontier:
 
 
 def _blank_moments(node_rows: NodeRows, nodes: int, features: int) -> np.ndarray:
-    """Without weights the three planes are alike, so only one is added up."""
+    """Without weights the three weight powers are alike, so only one is added up."""
     return np.zeros((nodes, WEIGHT_POWERS if node_rows.is_weighted else 1, features))
 
 

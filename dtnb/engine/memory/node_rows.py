@@ -62,17 +62,17 @@ def add_entry(node_rows: NodeRows, entry: int, is_scale: bool, sums: np.ndarray,
 def add_cases(y: float, count: float, weight: float, is_scale: bool, sums: np.ndarray, at: int) -> None:
     """Add `count` equal cases to `sums[at]`, which holds the first weight powers and features of `Moments`."""
     amount = count
-    for plane in range(WEIGHT_POWERS):  # a fixed range is unrolled, and costs less than one of a single step
-        if plane == sums.shape[1]:
+    for weight_power in range(WEIGHT_POWERS):  # a fixed range is unrolled, and costs less than one of a single step
+        if weight_power == sums.shape[1]:
             break
         if is_scale:
             term = amount
             for power in range(POWERS):
                 if power < sums.shape[2]:
-                    sums[unsigned(at), plane, power] += term
+                    sums[unsigned(at), weight_power, power] += term
                     term *= y
         else:
-            sums[unsigned(at), plane, unsigned(int(y))] += amount
+            sums[unsigned(at), weight_power, unsigned(int(y))] += amount
         amount *= weight
 
 
@@ -89,7 +89,9 @@ def direct(node_rows: NodeRows, splits: Splits, cells: Cells, branches: np.ndarr
     """Note each entry's branch, which may be SHARED or LARGEST, and the nodes whose primary `missed` some entry."""
     for node in range(len(node_rows.start)):
         missed[node] = splits.arity[node] > 0 and _ask_primary(node_rows, splits, node, cells, branches)
-        for entry in range(unsigned(node_rows.start[node]), unsigned(node_rows.end[node] if missed[node] else 0)):
+        if not missed[node]:
+            continue
+        for entry in range(unsigned(node_rows.start[node]), unsigned(node_rows.end[node])):
             if branches[entry] == UNPLACED:
                 branches[entry] = branch_without_primary(splits, node, cells, node_rows.row[entry])
 
@@ -121,7 +123,7 @@ class Partition(NamedTuple):
     size: np.ndarray
     """int64 [child]: the number of its entries. This and `sums` have a spare last item, for entries with no branch."""
     sums: np.ndarray
-    """float64 [child, plane, feature]."""
+    """float64 [child, weight power, feature]."""
 
 
 @kernel
@@ -134,17 +136,20 @@ def weigh(node_rows: NodeRows, is_scale: bool, splits: Splits, learn: bool, part
     first = shared = 0
     for node in range(len(node_rows.start)):
         last = first + splits.arity[node]
-        for entry in range(unsigned(node_rows.start[node]), unsigned(node_rows.end[node] if last > first else 0)):
+        if last == first:
+            continue
+        for entry in range(unsigned(node_rows.start[node]), unsigned(node_rows.end[node])):
             child = unsigned(first + partition.branch[entry] if partition.branch[entry] >= 0 else spare)
             size[child] += 1
             add_entry(node_rows, entry, is_scale, sums, child)
-        if learn and last > first:
+        if learn:
             for child in range(first, last):
                 for feature in range(1 if is_scale else sums.shape[2]):
                     partition.share[child] += sums[child, min(WEIGHT, sums.shape[1] - 1), feature]
             settle(splits, node, partition.missed[node], partition.share[first:last])
         if size[spare]:
-            shared += size[spare] * (splits.default[node] == SHARED)
+            if splits.default[node] == SHARED:
+                shared += size[spare]
             _hand_out(partition, splits.default[node], first, last)
         first = last
     return shared
@@ -154,13 +159,16 @@ def weigh(node_rows: NodeRows, is_scale: bool, splits: Splits, learn: bool, part
 def _hand_out(partition: Partition, default: int, first: int, last: int) -> None:
     """Empty the spare item into these children."""
     for child in range(first, last):
-        share = partition.share[child] if default == SHARED else 1.0 * (child == first + default)
-        partition.size[child] += partition.size[-1] * (share > 0)
-        for plane in range(partition.sums.shape[1]):
-            for feature in range(partition.sums.shape[2]):
-                partition.sums[child, plane, feature] += share * partition.sums[-1, plane, feature]
-                partition.sums[-1, plane, feature] *= child < last - 1
+        share = 1.0 if child == first + default else 0.0
+        if default == SHARED:
+            share = partition.share[child]
+        if share > 0:
+            partition.size[child] += partition.size[-1]
+            for weight_power in range(partition.sums.shape[1]):
+                for feature in range(partition.sums.shape[2]):
+                    partition.sums[child, weight_power, feature] += share * partition.sums[-1, weight_power, feature]
     partition.size[-1] = 0
+    partition.sums[-1] = 0
 
 
 @kernel
@@ -183,7 +191,9 @@ def move(node_rows: NodeRows, splits: Splits, partition: Partition, children: No
     """Copy each entry to its child. The children start empty, and their ends advance."""
     first = 0
     for node in range(len(node_rows.start)):
-        for entry in range(unsigned(node_rows.start[node]), unsigned(node_rows.end[node] if splits.arity[node] else 0)):
+        if splits.arity[node] == 0:
+            continue
+        for entry in range(unsigned(node_rows.start[node]), unsigned(node_rows.end[node])):
             branch = partition.branch[entry] if partition.branch[entry] >= 0 else splits.default[node]
             if branch != SHARED:
                 _append(node_rows, entry, 1.0, children, first + branch)

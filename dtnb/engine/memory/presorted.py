@@ -42,13 +42,13 @@ def tally_sorted(
         _deal(records, orders[column], values[column], dealt, histograms.value[top:])
         for node in range(len(dealt.start)):
             start = histograms.start[column, node] = top + dealt.start[node]
-            line, previous = start - 1, np.nan
+            bin, previous = start - 1, np.nan
             for entry in range(dealt.start[node], dealt.end[node]):
                 value = histograms.value[unsigned(top + entry)]
-                line += value != previous
-                histograms.value[unsigned(line)] = previous = value
-                add_entry(dealt, entry, is_scale, histograms.sums, line)
-            histograms.end[column, node] = line + 1
+                bin += value != previous  # a jump here would be mispredicted half of the time
+                histograms.value[unsigned(bin)] = previous = value
+                add_entry(dealt, entry, is_scale, histograms.sums, bin)
+            histograms.end[column, node] = bin + 1
 
 
 @inlined

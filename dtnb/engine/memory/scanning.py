@@ -5,18 +5,18 @@ from collections.abc import Callable
 import numpy as np
 
 from dtnb.engine.histograms import Histograms
-from dtnb.engine.memory.counting import Bins, Counted, tally_bytes
+from dtnb.engine.memory.counting import Counted, Counters, tally_bytes
 from dtnb.engine.memory.encoding import Coded, Presorted
 from dtnb.engine.memory.node_rows import NodeRows
 from dtnb.engine.memory.presorted import LOAD, index_by_row, tally_sorted
 from dtnb.threads import each, threads_for
 
 BLOCK_CELLS = 1_000_000  # a block's histograms are made and read while they are in the cache
-LINE_WORK = 20  # searching a line of a table takes as long as counting this many bytes
+BIN_WORK = 20  # searching a bin of a histogram takes as long as counting this many bytes
 
 
 class Scan:
-    """One pass over the entries of a level, whose histograms have this `shape` of planes and features."""
+    """One pass over the entries of a level, whose histograms have this `shape` of weight powers and features."""
 
     def __init__(
         self, node_rows: NodeRows, is_scale: bool, shape: tuple[int, int], read: Callable[[Histograms], object]
@@ -31,11 +31,11 @@ class Scan:
 
         def tally(block: slice) -> Histograms:
             part, own = coded.block(block)
-            lines = min(nodes * len(part.values), self.size * len(part.predictors)) + 1
-            histograms = Histograms.blank(part.predictors, len(self.sizes), lines, *self.shape)
+            bins = min(nodes * len(part.values), self.size * len(part.predictors)) + 1
+            histograms = Histograms.blank(part.predictors, len(self.sizes), bins, *self.shape)
             known = Counted(counted.slot, np.ascontiguousarray(counted.counts[..., own]))
             tally_bytes(
-                self.node_rows, part, block.start, known, Bins.empty(part, self.is_scale, *self.shape), histograms
+                self.node_rows, part, block.start, known, Counters.empty(part, self.is_scale, *self.shape), histograms
             )
             return histograms
 
@@ -46,7 +46,7 @@ class Scan:
         """Read the histograms of columns of many values."""
         (columns, rows), width = presorted.orders.shape, self.node_rows.load.shape[1]
         may_be_shared, end = width > 1, self.sizes.cumsum()
-        records = np.full((rows + self.size * may_be_shared, LOAD + width), -1.0)
+        records = np.full((rows + self.size if may_be_shared else rows, LOAD + width), -1.0)
         index_by_row(self.node_rows, rows, records)
 
         def tally(block: slice) -> Histograms:
@@ -59,10 +59,10 @@ class Scan:
 
         self._in_blocks(tally, columns, 4 * self.size * columns, rows * columns)
 
-    def _in_blocks(self, tally: Callable[[slice], Histograms], columns: int, lines: int, cells: int) -> None:
+    def _in_blocks(self, tally: Callable[[slice], Histograms], columns: int, bins: int, cells: int) -> None:
         """Divide the columns evenly among the threads, and further if their histograms are too large."""
-        work = cells + LINE_WORK * lines
+        work = cells + BIN_WORK * bins
         threads = threads_for(work)
-        count = min(columns, threads * (1 + lines * self.shape[0] * self.shape[1] // (BLOCK_CELLS * threads)))
+        count = min(columns, threads * (1 + bins * self.shape[0] * self.shape[1] // (BLOCK_CELLS * threads)))
         blocks = [slice(columns * i // count, columns * (i + 1) // count) for i in range(count)]
         each(lambda block: self.read(tally(block)), blocks, work)

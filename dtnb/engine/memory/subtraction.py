@@ -14,7 +14,7 @@ from dtnb.engine.memory.node_rows import NodeRows
 from dtnb.threads import each, threads_for
 
 LEAST_CELLS = 500_000  # in a level
-CELLS_PER_BIN = 16  # in a node; this also keeps the bins smaller than the data
+CELLS_PER_BIN = 16  # in a node; this also keeps the counters smaller than the data
 
 
 class Parents(NamedTuple):
@@ -25,7 +25,7 @@ class Parents(NamedTuple):
 
 
 def pays(rows: int, coded: Coded, classes: int) -> bool:
-    """Whether a level with so many rows is large enough to save time, when each thread has its own set of bins."""
+    """Whether a level with so many rows is large enough to save time, when each thread has its own counters."""
     cells = rows * len(coded.predictors)
     return cells > max(LEAST_CELLS, CELLS_PER_BIN * classes * len(coded.values) * threads_for(cells))
 

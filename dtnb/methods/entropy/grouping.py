@@ -10,46 +10,46 @@ ROUNDING = 1e-9  # in bits a case
 
 
 @inlined
-def join(workspace: GainWorkspace, keeper: int, line: int) -> None:
-    """Move a line's cases into the branch of an earlier one."""
+def join(workspace: GainWorkspace, keeper: int, bin: int) -> None:
+    """Move a bin's cases into the branch of an earlier one."""
     for k in range(workspace.table.shape[1]):
-        workspace.table[keeper, k] += workspace.table[line, k]
-        workspace.table[line, k] = 0
-    workspace.bits[keeper], workspace.bits[line], workspace.leader[line] = bits_of(workspace.table[keeper]), 0.0, keeper
+        workspace.table[keeper, k] += workspace.table[bin, k]
+        workspace.table[bin, k] = 0
+    workspace.bits[keeper], workspace.bits[bin], workspace.leader[bin] = bits_of(workspace.table[keeper]), 0.0, keeper
 
 
 @inlined
-def pool(workspace: GainWorkspace, lines: int, plain_mean: bool, least_child: float) -> None:
-    """Pool the lines of at least average entropy, unless that would leave no split."""
+def pool(workspace: GainWorkspace, bins: int, plain_mean: bool, least_child: float) -> None:
+    """Pool the bins of at least average entropy, unless that would leave no split."""
     mean = 0.0
-    for line in range(lines):
-        mean += workspace.bits[line] / (workspace.table[line, MASS] * lines if plain_mean else workspace.known[MASS])
+    for bin in range(bins):
+        mean += workspace.bits[bin] / (workspace.table[bin, MASS] * bins if plain_mean else workspace.known[MASS])
     size, large = 0.0, 0
-    for line in range(lines):
-        if _is_mixed(workspace, line, mean):
-            size += workspace.table[line, SIZE]
+    for bin in range(bins):
+        if _is_mixed(workspace, bin, mean):
+            size += workspace.table[bin, SIZE]
         else:
-            large += workspace.table[line, SIZE] >= least_child
+            large += workspace.table[bin, SIZE] >= least_child
     if large + (size >= least_child) < 2:
         return
     keeper = -1
-    for line in range(lines):
-        if _is_mixed(workspace, line, mean):
+    for bin in range(bins):
+        if _is_mixed(workspace, bin, mean):
             if keeper < 0:
-                keeper = line
+                keeper = bin
             else:
-                join(workspace, keeper, line)
+                join(workspace, keeper, bin)
 
 
 @inlined
-def _is_mixed(workspace: GainWorkspace, line: int, mean: float) -> bool:
-    return workspace.bits[line] >= (mean - ROUNDING) * workspace.table[line, MASS]
+def _is_mixed(workspace: GainWorkspace, bin: int, mean: float) -> bool:
+    return workspace.bits[bin] >= (mean - ROUNDING) * workspace.table[bin, MASS]
 
 
 @inlined
 def merge(
     workspace: GainWorkspace,
-    lines: int,
+    bins: int,
     gain: float,
     information: float,
     least_child: float,
@@ -60,43 +60,43 @@ def merge(
 
     Gain and split information are in bits times weight. A stage of k branches pays `price` for each of `names[k]` bits.
     """
-    best_gain, best_information, best_stage = gain, information, lines
-    if large_branches(workspace, lines, least_child) < 2:
+    best_gain, best_information, best_stage = gain, information, bins
+    if large_branches(workspace, bins, least_child) < 2:
         best_gain = -np.inf
-    for line in range(lines):
-        _find_partner(workspace, line, lines)
-    for stage in range(lines - 1, 1, -1):
-        keeper = _cheapest(workspace, lines, ROUNDING * workspace.known[MASS])
-        line = workspace.partner[keeper]
-        one, other = workspace.table[keeper, MASS], workspace.table[line, MASS]
+    for bin in range(bins):
+        _find_partner(workspace, bin, bins)
+    for stage in range(bins - 1, 1, -1):
+        keeper = _cheapest(workspace, bins, ROUNDING * workspace.known[MASS])
+        bin = workspace.partner[keeper]
+        one, other = workspace.table[keeper, MASS], workspace.table[bin, MASS]
         gain -= workspace.loss[keeper]
         information -= term(one + other) - term(one) - term(other)
-        join(workspace, keeper, line)
-        workspace.joined_at[line] = stage
+        join(workspace, keeper, bin)
+        workspace.joined_at[bin] = stage
         net = gain - names[stage] * price
         is_as_good = net / information >= best_gain / best_information - ROUNDING
-        if is_as_good and large_branches(workspace, lines, least_child) >= 2:
+        if is_as_good and large_branches(workspace, bins, least_child) >= 2:
             best_gain, best_information, best_stage = net, information, stage
         if stage > 2:
-            _renew_partners(workspace, keeper, line, lines)
-    for line in range(lines):
-        if workspace.joined_at[line] < best_stage:
-            workspace.leader[line] = line
+            _renew_partners(workspace, keeper, bin, bins)
+    for bin in range(bins):
+        if workspace.joined_at[bin] < best_stage:
+            workspace.leader[bin] = bin
     return best_gain, best_information
 
 
 @inlined
-def large_branches(workspace: GainWorkspace, lines: int, least_child: float) -> int:
+def large_branches(workspace: GainWorkspace, bins: int, least_child: float) -> int:
     """How many branches meet the size limit."""
     large = 0
-    for line in range(lines):
-        large += workspace.table[line, SIZE] >= least_child
+    for bin in range(bins):
+        large += workspace.table[bin, SIZE] >= least_child
     return large
 
 
 @inlined
 def _loss(workspace: GainWorkspace, one: int, other: int) -> float:
-    """The gain that is lost by merging two lines."""
+    """The gain that is lost by merging two bins."""
     table = workspace.table
     bits = term(table[one, MASS] + table[other, MASS])
     for k in range(FIRST, table.shape[1]):
@@ -105,39 +105,39 @@ def _loss(workspace: GainWorkspace, one: int, other: int) -> float:
 
 
 @inlined
-def _find_partner(workspace: GainWorkspace, line: int, lines: int) -> None:
-    """Note the later line that this one merges with at least loss; the first, of equals."""
+def _find_partner(workspace: GainWorkspace, bin: int, bins: int) -> None:
+    """Note the later bin that this one merges with at least loss; the first, of equals."""
     least, partner, tolerance = np.inf, -1, ROUNDING * workspace.known[MASS]
-    for other in range(line + 1, lines):
+    for other in range(bin + 1, bins):
         if workspace.leader[other] == other:
-            loss = _loss(workspace, line, other)
+            loss = _loss(workspace, bin, other)
             if loss < least - tolerance:
                 least, partner = loss, other
                 if loss < tolerance:
                     break
-    workspace.loss[line], workspace.partner[line] = least, partner
+    workspace.loss[bin], workspace.partner[bin] = least, partner
 
 
 @inlined
-def _renew_partners(workspace: GainWorkspace, keeper: int, gone: int, lines: int) -> None:
+def _renew_partners(workspace: GainWorkspace, keeper: int, gone: int, bins: int) -> None:
     workspace.loss[gone] = np.inf
-    for line in range(gone):
-        if workspace.leader[line] != line:
+    for bin in range(gone):
+        if workspace.leader[bin] != bin:
             continue
-        if workspace.partner[line] == keeper or workspace.partner[line] == gone:
-            _find_partner(workspace, line, lines)
-        elif line < keeper:
-            loss = _loss(workspace, line, keeper)
-            if loss < workspace.loss[line] - ROUNDING * workspace.known[MASS]:
-                workspace.loss[line], workspace.partner[line] = loss, keeper
+        if workspace.partner[bin] == keeper or workspace.partner[bin] == gone:
+            _find_partner(workspace, bin, bins)
+        elif bin < keeper:
+            loss = _loss(workspace, bin, keeper)
+            if loss < workspace.loss[bin] - ROUNDING * workspace.known[MASS]:
+                workspace.loss[bin], workspace.partner[bin] = loss, keeper
 
 
 @inlined
-def _cheapest(workspace: GainWorkspace, lines: int, tolerance: float) -> int:
+def _cheapest(workspace: GainWorkspace, bins: int, tolerance: float) -> int:
     best = 0
-    for line in range(1, lines):
-        if workspace.loss[line] < workspace.loss[best] - tolerance:
-            best = line
+    for bin in range(1, bins):
+        if workspace.loss[bin] < workspace.loss[best] - tolerance:
+            best = bin
     return best
 
 

@@ -12,26 +12,26 @@ _WHOLE_TERMS = _WHOLE * np.log2(np.maximum(_WHOLE, 1))
 
 
 class GainWorkspace(NamedTuple):
-    """Scratch space for one table of histograms. All but `known` and `left` have an item for each line."""
+    """Scratch space for one table of histograms. All but `known` and `left` have an item for each bin."""
 
     table: np.ndarray
     known: np.ndarray
     """The cases that answered."""
     left: np.ndarray
     bits: np.ndarray
-    """The line's entropy times its weight."""
+    """The bin's entropy times its weight."""
     leader: np.ndarray
-    """The earlier line whose branch it joined, or itself."""
+    """The earlier bin whose branch it joined, or itself."""
     joined_at: np.ndarray
     partner: np.ndarray
     loss: np.ndarray
 
     @classmethod
-    def of(cls, lines: int, classes: int) -> "GainWorkspace":
-        """Room for a table of this many lines."""
-        vectors = np.empty((lines + 2, FIRST + classes))
-        leader, joined_at, partner = np.empty((3, lines), np.int64)
-        return cls(vectors[2:], vectors[0], vectors[1], np.empty(lines), leader, joined_at, partner, np.empty(lines))
+    def of(cls, bins: int, classes: int) -> "GainWorkspace":
+        """Room for a table of this many bins."""
+        vectors = np.empty((bins + 2, FIRST + classes))
+        leader, joined_at, partner = np.empty((3, bins), np.int64)
+        return cls(vectors[2:], vectors[0], vectors[1], np.empty(bins), leader, joined_at, partner, np.empty(bins))
 
 
 @inlined
@@ -51,20 +51,20 @@ def bits_of(group: np.ndarray) -> float:
 
 
 @inlined
-def load(sums: np.ndarray, lines: int, factors: np.ndarray, workspace: GainWorkspace) -> float:
-    """Turn histograms into vectors, add up the first `lines` as `known`, and return the weight of them all."""
+def load(sums: np.ndarray, bins: int, factors: np.ndarray, workspace: GainWorkspace) -> float:
+    """Turn histograms into vectors, add up the first `bins` as `known`, and return the weight of them all."""
     table, weighted, whole = workspace.table, sums.shape[1] - 1, 0.0
-    for line in range(len(sums)):
+    for bin in range(len(sums)):
         size = mass = 0.0
         for k in range(len(factors)):
-            table[line, FIRST + k] = weight = sums[line, weighted, k] * factors[k]
-            size, mass = size + sums[line, 0, k], mass + weight
-        table[line, SIZE], table[line, MASS] = size, mass
+            table[bin, FIRST + k] = weight = sums[bin, weighted, k] * factors[k]
+            size, mass = size + sums[bin, 0, k], mass + weight
+        table[bin, SIZE], table[bin, MASS] = size, mass
         whole += mass
     for k in range(len(workspace.known)):
         total = 0.0
-        for line in range(lines):
-            total += table[line, k]
+        for bin in range(bins):
+            total += table[bin, k]
         workspace.known[k] = total
     return whole
 

@@ -79,18 +79,18 @@ def _split_levels(
     node: int,
     predictor: int,
 ) -> None:
-    lines, before = len(values), bits_of(workspace.known)
-    for line in range(lines):
-        workspace.bits[line], workspace.leader[line] = bits_of(workspace.table[line]), line
-    plain, information = _measure(workspace, lines, whole, before)
+    bins, before = len(values), bits_of(workspace.known)
+    for bin in range(bins):
+        workspace.bits[bin], workspace.leader[bin] = bits_of(workspace.table[bin]), bin
+    plain, information = _measure(workspace, bins, whole, before)
     gain = plain
     if settings.branching in (POOLED, POOLED_BY_PLAIN_MEAN):
-        pool(workspace, lines, settings.branching == POOLED_BY_PLAIN_MEAN, settings.least_child)
-        gain, information = _measure(workspace, lines, whole, before)
-    if settings.branching == MERGED and lines > 2:
-        price, names = whole / settings.effective_n[node], settings.grouping_bits[lines]
-        gain, information = merge(workspace, lines, gain, information, settings.least_child, names, price)
-    elif large_branches(workspace, lines, settings.least_child) < 2:
+        pool(workspace, bins, settings.branching == POOLED_BY_PLAIN_MEAN, settings.least_child)
+        gain, information = _measure(workspace, bins, whole, before)
+    if settings.branching == MERGED and bins > 2:
+        price, names = whole / settings.effective_n[node], settings.grouping_bits[bins]
+        gain, information = merge(workspace, bins, gain, information, settings.least_child, names, price)
+    elif large_branches(workspace, bins, settings.least_child) < 2:
         return
     if gain >= 0:
         found.arity[node, predictor] = _name_branches(values, settings, workspace, branches_of(found, node, predictor))
@@ -98,12 +98,12 @@ def _split_levels(
 
 
 @inlined
-def _measure(workspace: GainWorkspace, lines: int, whole: float, before: float) -> tuple[float, float]:
+def _measure(workspace: GainWorkspace, bins: int, whole: float, before: float) -> tuple[float, float]:
     """The gain and the split information, in which missing is one more branch; both times the weight."""
     gain, information = before, term(whole) - term(whole - workspace.known[MASS])
-    for line in range(lines):
-        gain -= workspace.bits[line]
-        information -= term(workspace.table[line, MASS])
+    for bin in range(bins):
+        gain -= workspace.bits[bin]
+        information -= term(workspace.table[bin, MASS])
     return max(gain, 0.0), information
 
 
@@ -115,10 +115,10 @@ def _name_branches(values: np.ndarray, settings: GainSettings, workspace: GainWo
             branches[level] = level
         return len(branches)
     arity = 0
-    for line in range(len(values)):
-        leader = workspace.leader[line]
-        branches[int(values[line])] = arity if leader == line else branches[int(values[leader])]
-        arity += leader == line
+    for bin in range(len(values)):
+        leader = workspace.leader[bin]
+        branches[int(values[bin])] = arity if leader == bin else branches[int(values[leader])]
+        arity += leader == bin
     return arity
 
 
@@ -154,15 +154,15 @@ def _split_range(
 
 
 @inlined
-def _best_cut(workspace: GainWorkspace, lines: int, least: float, tolerance: float) -> tuple[float, int, float, int]:
-    """The best gain times the weight, the last line and the weight below that cut, and how many cuts are allowed."""
+def _best_cut(workspace: GainWorkspace, bins: int, least: float, tolerance: float) -> tuple[float, int, float, int]:
+    """The best gain times the weight, the last bin and the weight below that cut, and how many cuts are allowed."""
     known, left, before = workspace.known, workspace.left, bits_of(workspace.known)
     best, last, below, tried = 0.0, -1, 0.0, 0
     for k in range(len(left)):
         left[k] = 0
-    for line in range(lines - 1):
+    for bin in range(bins - 1):
         for k in range(len(left)):
-            left[k] += workspace.table[line, k]
+            left[k] += workspace.table[bin, k]
         if min(left[SIZE], known[SIZE] - left[SIZE]) < least:
             continue
         tried += 1
@@ -170,7 +170,7 @@ def _best_cut(workspace: GainWorkspace, lines: int, least: float, tolerance: flo
         for k in range(FIRST, len(left)):
             gain += term(left[k]) + term(known[k] - left[k])
         if gain > best + tolerance:
-            best, last, below = gain, line, left[MASS]
+            best, last, below = gain, bin, left[MASS]
     return best, last, below, tried
 
 

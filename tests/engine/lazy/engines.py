@@ -11,9 +11,11 @@ import pyarrow as pa
 
 from tests.surveys import random_frame
 
+DATABASE = duckdb.connect(config={"threads": 2})
+
 
 def in_duckdb(frame):
-    return duckdb.connect(config={"threads": 2}).from_arrow(pa.Table.from_pandas(frame, preserve_index=False))
+    return DATABASE.from_arrow(pa.Table.from_pandas(frame, preserve_index=False))
 
 
 def in_polars(frame):

@@ -131,7 +131,7 @@ def test_an_enum_is_ordinal():
     order = list(frame.rating.cat.categories)
     eager = dtnb.cart(frame, "y", prune=None)
     assert_same(dtnb.cart(in_polars(frame).cast({"rating": pl.Enum(order)}), "y", prune=None), eager)
-    assert_same(dtnb.cart(duckdb.from_df(frame), "y", prune=None), eager)
+    assert_same(dtnb.cart(duckdb.from_arrow(pa.table(frame)), "y", prune=None), eager)
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_queries_grow_with_the_levels_and_not_the_nodes(monkeypatch):
 
 def test_nothing_is_left_in_the_database(tmp_path):
     with duckdb.connect(tmp_path / "survey.db") as database:
-        database.from_df(plain_frame(0)).create("answers")
+        database.from_arrow(pa.table(plain_frame(0))).create("answers")
     with duckdb.connect(tmp_path / "survey.db", read_only=True) as database:
         before = database.sql("show all tables").fetchall()
         assert dtnb.cart(database.table("answers"), "y", PREDICTORS, prune=None, max_depth=1).n_leaves == 2
@@ -236,8 +236,8 @@ def test_cross_validated_risk_over_a_column_of_folds():
 )
 def test_text_is_compared_as_in_memory_whatever_the_collation(kind, setting):
     frame = pd.DataFrame({"x": ["a", "A", "e", "é", None] * 20, "y": ["yes", "YES", "YES", "yes", "yes"] * 20})
-    database = duckdb.connect()
-    database.sql(f"{setting} create table t (x {kind}, y varchar collate nocase); insert into t from frame")
+    database = duckdb.connect().register("answers", pa.table(frame))
+    database.sql(f"{setting} create table t (x {kind}, y varchar collate nocase); insert into t from answers")
     tree = dtnb.cart(database.table("t"), "y", ["x"], prune=None)
     assert tree.risk().estimate == 0
     assert tree.model.target.levels == dtnb.cart(frame, "y", ["x"], prune=None).model.target.levels
