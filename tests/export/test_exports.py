@@ -314,7 +314,7 @@ def test_spss_finds_the_options_of_a_long_question(tmp_path):
     """Their names are alike within SPSS's 64 bytes, and the file has the joined question before them."""
     cells, question = ["公交;地铁", "地铁", "公交", "步行;公交", "步行;地铁", "步行"] * 20, "您平时使用哪些交通方式" * 3
     survey = answers(**{question: cells, "y": ["地铁" in cell for cell in cells]}).declare(question, multiple=";")
-    tree = dtnb.cart(survey, "y")
+    tree = dtnb.cart(survey, "y", f"{question} - 地铁")
     tree.save(tmp_path / "tree.json")
     assert tree.n_leaves == 2
     for either in (tree, dtnb.load(tmp_path / "tree.json")):
