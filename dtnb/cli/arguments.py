@@ -82,7 +82,6 @@ def _add_growing(parser: Parser) -> None:
     add("file", type=Path, metavar="FILE", help="the survey: SPSS, Stata, SAS, CSV, a workbook or Parquet")
     add("-t", "--target", required=True, metavar="NAME", help="the variable to explain, or a part of its question")
     add("--focus", action="append", metavar="ANSWER", help="the target's answer of interest; repeat it for several")
-    add("--encoding", metavar="NAME", help="such as gbk, if the file's text comes out wrong")
     add("--lang", choices=("en", "zh"), help="of pictures, tables and reports (default: zh for a Chinese target)")
 
     add = parser.add_argument_group("the tree").add_argument
@@ -109,3 +108,10 @@ def _add_growing(parser: Parser) -> None:
     add("--replicates", nargs="+", metavar="NAME", help="replicate weights, or a pattern such as 'brr_*'")
     add("--replication", metavar="KIND", help="how they were made: brr, fay, jackknife or bootstrap")
     add("--scale", type=float, metavar="X", help="the factor of the replicates' sum of squares, if not the usual one")
+
+    add = parser.add_argument_group("reading the file").add_argument
+    add("--encoding", metavar="NAME", help="such as gbk, if the file's text comes out wrong")
+    add("--sheet", metavar="NAME", help="the sheet, in a workbook with several tables")
+    add("--header", type=int, metavar="ROW", help="the row that holds the names, counted from 1")
+    add("--separator", metavar="MARK", help="what parts the cells of a text file")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")

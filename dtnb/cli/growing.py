@@ -9,20 +9,21 @@ from dtnb.errors import Error
 from dtnb.methods import registry
 
 DESIGN = ("strata", "cluster", "fpc", "replicates", "replication", "scale")
+LAYOUT = ("sheet", "header", "separator", "decimal")
 LIMITS = ("leaves", "max_depth", "min_child")
 
 
 def reading_options(given: Namespace) -> dict[str, Any]:
-    """The options of `dtnb.read`, but for the design."""
+    """The options of `dtnb.read` that a notebook has a setting for."""
     if given.unweighted and (given.weight or given.frequency):
         raise Error("--unweighted cannot go with --weight or --frequency. Leave one out.")
     weight = False if given.unweighted else given.weight
     return {"weight": weight, "frequency": given.frequency, "encoding": given.encoding}
 
 
-def design(given: Namespace) -> dict[str, Any]:
-    """The options of `dtnb.read` that give the design."""
-    options = _typed(given, DESIGN)
+def other_reading_options(given: Namespace) -> dict[str, Any]:
+    """The options of `dtnb.read` that give the file's layout and the sample's design."""
+    options = _typed(given, LAYOUT + DESIGN)
     if len(options.get("replicates", ())) == 1:
         options["replicates"] = given.replicates[0]
     return options
@@ -42,7 +43,7 @@ def _typed(given: Namespace, names: tuple[str, ...]) -> dict[str, Any]:
 
 def read(given: Namespace) -> dtnb.Survey:
     """The survey, under the weights and the design that were asked for."""
-    survey = dtnb.read(given.file, **reading_options(given), **design(given))
+    survey = dtnb.read(given.file, **reading_options(given), **other_reading_options(given))
     if not survey.is_weight_settled:
         name = survey.weight
         raise Error(
@@ -50,6 +51,12 @@ def read(given: Namespace) -> dtnb.Survey:
             f"respondents, add --frequency {name}. If it is a survey weight, add --weight {name}."
         )
     return survey
+
+
+def read_test(given: Namespace) -> dtnb.Survey:
+    """The test file, which is laid out as the survey is. It takes its weights and design from the tree."""
+    options = _typed(given, ("encoding", *LAYOUT))
+    return dtnb.read(given.test, weight=False if given.unweighted else None, **options)
 
 
 def grow(survey: dtnb.Survey, given: Namespace, **options: Any) -> dtnb.Tree:

@@ -29,7 +29,7 @@ def run(given: Namespace) -> None:
         "PREDICTORS": given.predictors,
         "EXCLUDE": given.exclude,
         "OPTIONS": growing.limits(given),
-        "DESIGN": growing.design(given),
+        "READING": growing.other_reading_options(given),
         "METHOD": given.method,
         "LANG": given.lang,
         "REPORT": f"{output.stem}_report.html",

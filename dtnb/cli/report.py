@@ -19,7 +19,7 @@ def run(given: Namespace) -> None:
     output = check_output(given.output or f"{given.file.stem}_report.html", sources=sources)
     check_path(output)
     survey = growing.read(given)
-    test = given.test and dtnb.read(given.test, weight=False if given.unweighted else None, encoding=given.encoding)
+    test = given.test and growing.read_test(given)
     tree, wave = growing.grow(survey, given), Wave.optional(test, given.unseen, given.test_weight)
     if wave is not None:
         _check_fits(tree, wave, given.test)

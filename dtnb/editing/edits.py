@@ -49,7 +49,7 @@ def split(
     else:
         model = _with_stated(model, stated_before | {node.id})
     edit = Edit("split", node.path, subject, {"at": at, "groups": groups, "missing": missing, "keep": keep or None})
-    return recorded(fit, edit, model)
+    return recorded(fit, edit, fit.with_expected(model))
 
 
 def _best_split(fit: Fit, node: Node, frontier: Frontier, predictor: int | None) -> Splits:

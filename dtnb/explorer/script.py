@@ -105,10 +105,10 @@ class Script:
     def code(self) -> str:
         """A cell that makes the current tree and shows it. It may be run twice, or after an older copy of itself."""
         name, lines = self.start.name, list(self.start.lines)
-        if self.is_edited:
-            if not lines or edits_of(self.start.tree.fit):
-                lines.append(f"{name} = {name}.unedited()")
-            lines += [line(edit, name) for edit in (*self.earlier_edits, *self.own_edits)]
+        makes_its_start = lines and self.earlier_edits == edits_of(self.start.tree.fit)
+        if self.is_edited and not makes_its_start:
+            lines += [f"{name} = {name}.unedited()", *(line(edit, name) for edit in self.earlier_edits)]
+        lines += [line(edit, name) for edit in self.own_edits]
         return "\n".join([*lines, name]) if lines else ""
 
     def then(self, edit: Edit) -> Self:

@@ -175,7 +175,8 @@ class Workbench:
         if (trying := self.inspection.trying).refusal:
             raise Refusal(trying.refusal)
         if not trying.is_in_use:  # as it is at the second click of two
-            self.split(self.path, trying.variable, *map(trying.options.get, ("at", "groups", "missing")))
+            stated = trying.options
+            self.split(self.path, trying.variable, stated.get("at"), stated.get("groups"), stated.get("missing"))
 
     def record(self, script: Script, gesture: tuple[str, Path | None] | None = None) -> None:
         """Go on to a script, as a step of its own unless it continues the same gesture."""

@@ -110,6 +110,16 @@ def test_a_test_file_with_other_answers_is_refused_unless_they_are_to_be_missing
     assert main([*typed, "--unseen", "missing"]) == 0
 
 
+def test_a_sheet_is_chosen_in_a_workbook_of_several():
+    frame = dtnb.read("wave.sav").frame
+    with pd.ExcelWriter("waves.xlsx") as book:
+        frame[:200].to_excel(book, sheet_name="First", index=False)
+        frame[200:].to_excel(book, sheet_name="Second", index=False)
+    assert main(["new", "waves.xlsx", "-t", "NEWSCHAN"]) == 2
+    assert main(["new", "waves.xlsx", "-t", "NEWSCHAN", "--sheet", "Second"]) == 0
+    assert run_here("waves.ipynb")["tree"].nodes.n[0] == 242
+
+
 def test_version(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["--version"])

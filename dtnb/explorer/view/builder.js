@@ -4,6 +4,7 @@ const TREE_KEYS = {
   sideways: { ArrowLeft: "parent", ArrowRight: "child", ArrowUp: "previous", ArrowDown: "next" },
   down: { ArrowUp: "parent", ArrowDown: "child", ArrowLeft: "previous", ArrowRight: "next" },
 };
+const EASY_FIT = 0.85; // a size that still reads easily
 const LEAST_FIT = 0.7; // a tree that would have to shrink further to fit scrolls
 const FOOTNOTES = 50; // pixels at the foot of the picture that need not be in view
 
@@ -93,8 +94,9 @@ function render({ model, el }) {
     if (!tree) return;
     const { width, height } = tree.viewBox.baseVal;
     const across = Math.min(1, (canvas.offsetWidth - 18) / width);
-    const whole = Math.min(across, canvas.offsetHeight / (height - FOOTNOTES));
-    const fit = whole >= LEAST_FIT ? whole : Math.max(LEAST_FIT, Math.min(across, 0.85));
+    const down = Math.max((canvas.offsetHeight - 4) / height, Math.min(EASY_FIT, canvas.offsetHeight / (height - FOOTNOTES)));
+    const whole = Math.min(across, down);
+    const fit = whole >= LEAST_FIT ? whole : Math.max(LEAST_FIT, Math.min(across, EASY_FIT));
     if (factor === 0) zoom = zoom ? null : whole;
     else if (factor) zoom = Math.min(3, Math.max(0.1, (zoom ?? fit) * factor));
     root.style.setProperty("--tree-width", `${width * (zoom ?? fit)}px`);

@@ -17,6 +17,7 @@ from dtnb.model import Condition, Model, Moments
 from dtnb.text.words import Words
 
 LETTER = 2.1  # about the width of a digit, in per cent of a chart's
+OVERHANG = 2  # how far a label may reach past the end of a chart
 
 
 class Piece(NamedTuple):
@@ -163,18 +164,20 @@ def ticks(crosstab: Crosstab, bars: list[Bar], say: Words) -> list[Label]:
 
 
 def captions(bars: list[Bar]) -> list[Label]:
-    """The figures on top of a scale's columns."""
-    return _apart([Label(bar.middle, bar.figure, bar.top) for bar in bars if bar.figure], gap=0.2)
+    """The figures on top of a scale's columns. A very narrow one has its figure in its tooltip alone."""
+    wide = [bar for bar in bars if bar.figure and bar.width >= 2 * LETTER]
+    return _apart([Label(bar.middle, bar.figure, bar.top) for bar in wide], gap=0.2)
 
 
 def _apart(labels: list[Label], gap: float) -> list[Label]:
-    """The labels that can be kept with `gap` letters between them."""
+    """The labels that can be kept with `gap` letters between them, moved in from the ends."""
     kept, free_until = [], math.inf
     for label in reversed(labels):
         half = LETTER * (len(label.text) + gap) / 2
-        if label.left + half <= free_until:
-            kept.append(label)
-            free_until = label.left - half
+        middle = min(max(label.left, half - OVERHANG), 100 + OVERHANG - half)
+        if middle + half <= free_until:
+            kept.append(label._replace(left=round(middle, 2)))
+            free_until = middle - half
     return kept
 
 
