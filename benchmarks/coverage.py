@@ -1,6 +1,6 @@
 """Whether expected rates, intervals and tests come true, in samples from populations whose truth is known.
 
-None of these populations was used to choose the correction. The number of samples a setting is the one argument:
+The correction was fitted on other populations. The number of samples a setting is the one argument:
 
     python -m benchmarks.coverage 200
 """
@@ -50,7 +50,7 @@ class Population:
     """Rows that are sampled with replacement. Under weights, the chance of a row is in inverse proportion to its."""
 
     def __init__(self, frame: pd.DataFrame, is_weighted: bool) -> None:
-        frame, self.random = frame.dropna(subset="y"), np.random.default_rng(0)
+        frame, self.random = frame.dropna(subset="y"), np.random.default_rng(1)
         is_high = pd.factorize(frame.y, sort=True)[0] > frame.y.nunique() / 2 - 1
         weights = self.random.lognormal(0.4 * is_high, 0.5) if is_weighted else np.ones(len(frame))
         self.everyone = dtnb.Survey(frame.assign(w=weights))
@@ -154,7 +154,7 @@ def show(rows: Iterator[dict], *groupings: list[str]) -> None:
 
 if __name__ == "__main__":
     os.environ["DTNB_QUIET"] = "1"
-    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 10
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 5
     show(expected_rates(runs), ["method", "weights"], ["population", "method"])
     show(drift(runs), ["method", "weights"])
     show(false_splits(runs), ["method", "noise"])

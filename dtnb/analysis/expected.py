@@ -18,7 +18,7 @@ from dtnb.model.moments import WEIGHT, ratio
 
 LEVEL = 0.05
 TYPICAL = 0.5  # the bound on the p-value of the best split that a search typically finds in noise
-CASES_A_PREDICTOR = 50.0  # with which a branch keeps half its difference, if its split is no stronger than typical
+CASES_A_PREDICTOR = 60.0  # with which a branch keeps half its difference, if its split is no stronger than typical
 DECISIVE = 6.0  # the strength past which the correction fades fast
 
 _known: WeakKeyDictionary[Model, Moments] = WeakKeyDictionary()

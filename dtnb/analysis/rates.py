@@ -14,7 +14,6 @@ from dtnb.survey.infer.focus import default_focus
 
 Z = 1.959963984540054
 SMALL_BASE = 30  # effective cases, below which a figure is flagged
-MOST_INFLATION = 1.25  # of the variance of a figure that was corrected for the search
 
 Several = list | tuple | set | frozenset | range
 
@@ -157,6 +156,8 @@ def _quantile(groups: Moments) -> np.ndarray:
 def _inflation(correction: np.ndarray, spread: np.ndarray) -> np.ndarray:
     """The factor on a figure's variance that allows for its correction being a guess.
 
-    It is 1 for no correction, and halfway to its limit at half a standard error.
+    It is 1 for no correction, and greatest, at 1.36, for one of about a standard error. A much larger correction
+    leaves a figure that rests on its parent's cases, and needs less. The shape was chosen by simulation.
     """
-    return 1 + (MOST_INFLATION - 1) * np.nan_to_num(ratio(correction**2, correction**2 + spread / 4))
+    size = np.nan_to_num(ratio(correction**2, spread))
+    return 1 + 0.5 * size / (size + 0.1) / (1 + size / 4)

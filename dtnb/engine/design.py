@@ -74,7 +74,7 @@ def of_ratios(design: Replicated, deviations: np.ndarray, sums: Moments) -> np.n
 def _mixed(deviations: np.ndarray) -> np.ndarray:
     """The same covariance in other directions. A jackknife's own would give one cluster's answers away."""
     groups, replicates, features = deviations.shape
-    rotated = np.linalg.qr(deviations.swapaxes(0, 1).reshape(replicates, -1), mode="r")
+    rotated = np.asarray(np.linalg.qr(deviations.swapaxes(0, 1).reshape(replicates, -1), mode="r"))
     return rotated.reshape(len(rotated), groups, features).swapaxes(0, 1)
 
 

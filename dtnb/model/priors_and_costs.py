@@ -70,7 +70,7 @@ class PriorsAndCosts:
     def errors(self, forecasts: np.ndarray, cases: Moments, loss: Loss = "cost") -> np.ndarray:
         """For each group of `cases` given its forecast, the error of a case, as `variance` takes values."""
         if cases.centre is not None:  # (y - forecast)², expanded in the powers of y - centre
-            return [1, 2, 1] * (cases.centre - forecasts)[..., None] ** np.array([2, 1, 0])
+            return np.array([1, 2, 1]) * (cases.centre - forecasts)[..., None] ** np.array([2, 1, 0])
         classes = cases.moments.shape[-1]
         if loss == "cost":
             return self.cost_matrix(classes).T[self.decide(forecasts)]

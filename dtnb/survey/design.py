@@ -158,7 +158,7 @@ class Linearised(Design):
     def df(self, members: Matrix, cases: np.ndarray) -> np.ndarray:
         unit, group = members.nonzero()
         if self.clusters is None:
-            return cases - np.bincount(group, minlength=len(cases))
+            return np.maximum(cases - np.bincount(group, minlength=len(cases)), 0)
         in_strata = np.unique(self.stratum_of_cluster[unit] * len(cases) + group) % len(cases)
         return np.bincount(group, minlength=len(cases)) - np.bincount(in_strata, minlength=len(cases)).astype(float)
 

@@ -97,8 +97,12 @@ def _checked(info: DesignInfo) -> DesignInfo:
 def design_of(info: DesignInfo, columns: Columns, cases: np.ndarray, weights: np.ndarray) -> Design:
     """The design over rows that stand for so many `cases`, which is 0 for a row without a usable weight."""
     first, *_ = stages = stages_of(info, columns, cases)
-    sizes = {"n_strata": len(first.drawn), "n_clusters": len(first.stratum_of_cluster) if info.cluster else 0}
-    info = replace(info, **sizes, lonely=int(np.count_nonzero((first.drawn == 1) & (first.fraction < 1))))
+    info = replace(
+        info,
+        n_strata=len(first.drawn),
+        n_clusters=len(first.stratum_of_cluster) if info.cluster else 0,
+        lonely=int(np.count_nonzero((first.drawn == 1) & (first.fraction < 1))),
+    )
     clusters = first.cluster if info.cluster else None
     if info.replicates:
         return design_replicates.given(
@@ -106,7 +110,7 @@ def design_of(info: DesignInfo, columns: Columns, cases: np.ndarray, weights: np
         )
     if info.replication:
         return design_replicates.jackknife(info, *first)
-    units, coefficients, reached = [], [], np.ones(len(cases))
+    units, coefficients, reached = [], list[np.ndarray](), np.ones(len(cases))
     for stage in stages:
         inherited = np.zeros(len(stage.drawn))
         inherited[stage.stratum] = reached
@@ -143,11 +147,6 @@ def stages_of(info: DesignInfo, columns: Columns, cases: np.ndarray) -> list[Sta
         stratum_of_cluster = np.zeros(cluster.max() + 1, np.int64)
         stratum_of_cluster[cluster] = stratum
         drawn = np.bincount(stratum_of_cluster, None if name else cases).astype(float)
-        if depth == 0 and name and len(stratum_of_cluster) == len(drawn):
-            raise Error(
-                f"Each stratum has one cluster of {name!r}, so nothing shows how clusters differ. "
-                "Check that strata= and cluster= are not swapped, or leave strata out."
-            )
         fraction = np.zeros(len(drawn))
         if depth < len(info.fpc):
             fraction = _fractions(columns[info.fpc[depth]], cases, stratum, drawn)

@@ -32,8 +32,9 @@ def given(
     if clusters is None:
         lowered = np.packbits(factors < LOWERED, axis=1)
         clusters = np.unique(lowered.view(f"V{lowered.shape[1]}").ravel(), return_inverse=True)[1]
-    patterns = np.stack([np.bincount(clusters, column) for column in factors.T], axis=1)
-    patterns /= np.bincount(clusters)[:, None]
+    patterns = (
+        np.stack([np.bincount(clusters, column) for column in factors.T], axis=1) / np.bincount(clusters)[:, None]
+    )
     scales = _scales(info, factors[usable])
     return Replicated(info=info, strata=strata, clusters=clusters, factors=factors, scales=scales, patterns=patterns)
 

@@ -69,18 +69,26 @@ class Weighting:
         if not info.columns:
             return replace(self, design=None), []
         info = replace(info, replicates=tuple(name for name in info.replicates if name != self.weight))
-        (cases, weights), weighting, added = self._cases(columns), self, []
+        (cases, weights), weighting, added = self._cases(columns), self, list[Column]()
         if info.fpc and not self.weight and not self.retired:
             weights = design_columns.weights_of(design_columns.stages_of(info, columns, cases))
             weighting, added = self._under_new(columns, "design_weight", weights)
-        return replace(weighting, design=design_columns.design_of(info, columns, cases, weights)), added
+        design = design_columns.design_of(info, columns, cases, weights)
+        if design.info.lonely == design.info.n_strata and not info.replicates:
+            raise Error(
+                "Each stratum has only one cluster, so nothing shows how clusters differ. "
+                "Check that strata= and cluster= are not swapped, or leave strata out."
+            )
+        return replace(weighting, design=design), added
 
     def designed_like(self, columns: Columns, info: DesignInfo | None) -> "Weighting":
         """Under a tree's design, if there is none yet and the columns are there."""
         if self.design or not (info and info.columns) or any(name not in columns for name in info.columns):
             return self
-        design = design_columns.design_of(replace(info, raked=()), columns, *self._cases(columns))
-        return replace(self, design=design)
+        cases, weights = self._cases(columns)
+        if not cases.any():
+            return self
+        return replace(self, design=design_columns.design_of(replace(info, raked=()), columns, cases, weights))
 
     def raked(self, columns: Columns, margins: Any, trim: Any) -> tuple["Weighting", list[Column]]:
         """Under weights that meet the margins, with their column."""

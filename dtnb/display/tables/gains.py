@@ -28,7 +28,7 @@ BESIDE = ("n", "rate", "mean", *(f"cumulative_{name}" for name in ("share", "gai
 WIDTH = 914  # px: a notebook's output area on a laptop
 SPARE = (
     *("cumulative_lift", "hits", "training_n", "sd", "cumulative_rate", "cumulative_mean", "cumulative_expected"),
-    *("weighted_n", "mean_profit", "mean_score", "gain", "share", "lift", "cumulative_gain", "roi"),
+    *("weighted_n", "gain", "share", "mean_score", "lift", "mean_profit", "cumulative_gain", "roi"),
 )
 """The columns that are left to the frame, in this order, until the table fits."""
 
@@ -159,9 +159,9 @@ def _width(column: TableColumn, values: Any) -> float:
     if column.format is TEXT:
         letters = min(max(len(text) for text in values), 25)
     else:
-        letters = len(column.format.write(np.fmax.reduce(np.abs(values), initial=0)))
+        letters = max(len(column.format.write(end.reduce(values, initial=0))) for end in (np.fmin, np.fmax))
     letters = max(2 * letters + 2 if column.until else letters, *map(text_width, column.heading.split()))
-    return 15 + max(6.8 * letters, 48 if column.bar else 0)
+    return 16 + max(7.4 * letters, 48 if column.bar else 0)
 
 
 def _columns(found: Columns, is_weighted: object, is_corrected: bool, say: Words) -> list[TableColumn]:

@@ -20,8 +20,6 @@ NEGLIGIBLE = 1e-9  # a statistic below this is the rounding error of zero
 class TestWorkspace(NamedTuple):
     """What a test needs besides its table, and room for it to work in."""
 
-    __test__ = False  # not one of pytest's
-
     scores: np.ndarray
     """Of an ordinal target's classes; empty for any other."""
     df: float

@@ -1,5 +1,7 @@
 """Gains, against hand calculations and against sorting the rows."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -139,3 +141,19 @@ def test_leaves_of_one_name_are_one_segment(by_hand, rows):
 def test_a_withheld_leaf_cannot_be_found_by_subtraction(by_hand, rows):
     gains = by_hand(rows(A=(30, 20), B=(3, 0), C=(7, 40))).gains("yes").withheld().frame
     assert gains[["n", "hits", "cumulative_n"]].to_numpy().tolist() == [[50, 30, 50], [50, 10, 100]]
+
+
+def test_the_table_fits_a_notebook_with_its_profit_columns():
+    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed")
+    training, test = dtnb.example("cable_tv").assign(w=1250.5).weighted("w").holdout()
+    tree, money = dtnb.chaid(training, "NEWSCHAN"), {"revenue": 30, "expense": 10}
+    tables = [
+        tree.gains(**money),
+        tree.gains(data=test, **money),
+        tree.gains(by="decile", data=test, lang="zh", **money),
+    ]
+    assert all({"profit", "cumulative_profit", "roi"} <= {column.key for column in table.columns} for table in tables)
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium).new_page(viewport={"width": 930, "height": 768})
+        page.set_content("".join(table.to_html() for table in [*tables, tree.score(test).drift]))
+        assert page.evaluate("[...document.querySelectorAll('.scroll')].map(box => box.scrollWidth)") == [914] * 4
