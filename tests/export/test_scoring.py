@@ -55,7 +55,7 @@ def test_an_unseen_answer_gets_a_real_class_and_is_counted(tree):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_declared_answer_that_no_training_case_gave_is_new(method, tmp_path):
-    tree = method(table(A_yes=40, B_no=60).astype({"x": pd.CategoricalDtype(["A", "B", "C"])}), "y")
+    tree = method(table(A_yes=80, B_no=120).astype({"x": pd.CategoricalDtype(["A", "B", "C"])}), "y")
     tree.save(tmp_path / "tree.json")
     for either in (tree, dtnb.load(tmp_path / "tree.json")):
         answers = either.score(pd.DataFrame({"x": ["C", "A"]})).answers.frame

@@ -158,24 +158,19 @@ def test_the_present_version_is_in_the_archive():
 # No rows.
 
 
-def people(rows=200):
-    return random_frame(5, rows).assign(email=[f"person{i}@example.org" for i in range(rows)])
-
-
 def test_the_answers_of_an_unused_predictor_are_not_saved(path):
-    frame = people()
-    tree = dtnb.cart(frame, "y", ["spend", "email"], grow=False).split(0, "spend")
+    frame = random_frame(5, 200).assign(employer=[f"Firm {i % 10}" for i in range(200)])
+    tree = dtnb.cart(frame, "y", ["spend", "employer"], grow=False).split(0, "spend")
     loaded = reloaded(tree, path)
-    assert "person" not in path.read_text()
-    assert loaded.attach(frame).split(1, "email") == tree.split(1, "email")
+    assert "Firm" not in path.read_text()
+    assert loaded.attach(frame).split(1, "employer") == tree.split(1, "employer")
 
 
-def test_a_split_on_ids_is_not_saved_even_where_it_was_pruned_away(path):
-    frame = people()
-    with pytest.raises(dtnb.Error, match="'email', which is free text"):
-        dtnb.cart(frame, "y", "email", prune=None).save(path)
-    tree = dtnb.cart(frame, "y", "email")
-    assert tree.n_leaves == 1 and reloaded(tree, path) == tree
+@pytest.mark.parametrize("prune", [None, "cv"])
+def test_addresses_are_not_saved_even_if_they_are_named_as_a_predictor(prune, path):
+    frame = random_frame(5, 200).assign(email=[f"person{i}@example.org" for i in range(200)])
+    tree = dtnb.cart(frame, "y", ["email", "spend"], prune=prune)
+    assert reloaded(tree, path) == tree == dtnb.load(path).attach(frame)
     assert "person" not in path.read_text()
 
 
