@@ -1,7 +1,8 @@
 """One column: its codes, the Variable that describes them, and the array that trees are grown on."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,10 @@ class Column:
     """The reader's record of what the file itself declared, for writing it back."""
 
     def __init__(self, name: str, codes: Any, variable: Variable | None = None) -> None:
-        self.name, self.codes = name, codes
+        self.name, self.codes, dtype = name, codes, codes.dtype
+        self.is_numeric: bool = dtype.kind in "iuf"
+        self.is_time: bool = dtype.kind in "mM" or isinstance(dtype, pd.PeriodDtype)
+        """Whether the codes are dates or durations."""
         if variable is not None:
             self.variable = variable
 
@@ -52,16 +56,6 @@ class Column:
     def label(self) -> str:
         """The Variable's label, without working out a Variable that a bare frame does not give."""
         return self.variable.label if "variable" in vars(self) else ""
-
-    @property
-    def is_numeric(self) -> bool:
-        """Whether the codes are plain numbers."""
-        return self.codes.dtype.kind in "iuf"
-
-    @property
-    def is_time(self) -> bool:
-        """Whether the codes are dates or durations."""
-        return self.codes.dtype.kind in "mM" or isinstance(self.codes.dtype, pd.PeriodDtype)
 
     @cached_property
     def distinct(self) -> tuple[np.ndarray, list[Code]]:
@@ -95,11 +89,11 @@ class Column:
         if not (is_categorical and self.codes.ordered):
             levels = tuple(found if is_categorical else in_order(found))
             return Variable(self.name, "nominal", levels=levels, set_aside=reason_to_set_aside(self))
-        missing = tuple(found[int(place)] for place in non_answers(dict(enumerate(map(str, found)))))
+        missing = tuple(found[place] for place in _non_answers_among(tuple(map(str, found))))
         return Variable(
             self.name,
             "ordinal",
-            levels=tuple(code for code in found if code not in missing),
+            levels=tuple(code for code in found if code not in missing) if missing else tuple(found),
             missing=missing,
             set_aside=reason_to_set_aside(self, is_coded=True),
             notes=(Remark.NON_ANSWERS(answers=missing),) if missing else (),
@@ -131,8 +125,8 @@ class Column:
 
     def positions(self, levels: Sequence[Code]) -> np.ndarray:
         """Each row's position in `levels`, or -1."""
-        place = {code: position for position, code in enumerate(levels)}
-        return self.recoded([place.get(code, -1) for code in self.distinct[1]], len(levels))
+        place = dict(zip(levels, range(len(levels)), strict=True))
+        return self.recoded(list(map(place.get, self.distinct[1], repeat(-1))), len(levels))
 
     def recoded(self, table: list[int], n_levels: int) -> np.ndarray:
         """The rows, with each distinct code replaced by its entry in `table`."""
@@ -188,6 +182,11 @@ class Column:
         part.written = None if self.written is None else self.written[rows]
         part.stored = self.stored
         return part
+
+
+@lru_cache(maxsize=256)  # the items of a grid share their answers
+def _non_answers_among(steps: tuple[str, ...]) -> list[int]:
+    return list(map(int, non_answers(dict(enumerate(steps)))))
 
 
 def _reading(variable: Variable) -> tuple:

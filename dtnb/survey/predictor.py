@@ -40,7 +40,7 @@ def private_answers(column: Column, frequencies: np.ndarray | None) -> set[Code]
     if variable.is_scale or column.is_numeric or variable.has(Remark.ORDER_DECLARED):
         return set()
     unlisted = variable.off_scale if variable.measure == "ordinal" else variable.levels
-    if not any(typed.is_sentence(code) for code in unlisted if code not in variable.labels):
+    if not any(map(typed.is_sentence, unlisted)):
         return set()
     places, found = column.distinct
     cases = np.bincount(

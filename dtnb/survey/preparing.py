@@ -11,7 +11,7 @@ from dtnb.survey.column import Column
 from dtnb.survey.infer.plain import plain_answer
 from dtnb.survey.infer.restating import parts_of_sum, restatements
 from dtnb.survey.infer.routing import Routing
-from dtnb.survey.infer.screening import suggested_by
+from dtnb.survey.infer.screening import named_role, suggested_by
 from dtnb.survey.infer.titles import shared_start
 from dtnb.survey.notes import Note, Notice, Remark, SetAside
 from dtnb.survey.predictor import as_predictor
@@ -64,7 +64,7 @@ def prepare(survey: Survey, target: str, predictors: Any, exclude: Any, folds: A
         mixed = [name for name in survey if survey[name].set_aside is SetAside.MIXED and name not in unwanted]
         mixed = [name for name in mixed if not suggested_by(name)]
         notices += [Notice.MIXED(names=mixed)] if mixed else []
-        notices += _unapplied_design(survey, has_rows)
+    notices += _unapplied_design(survey, has_rows)
     variables = tuple(column.variable for column in columns)
     return Prepared(survey.analysed([outcome, *columns]), outcome.variable, variables, tuple(notices))
 
@@ -126,7 +126,9 @@ def _is_option(variable: Variable) -> bool:
 
 
 def _is_question(variable: Variable) -> bool:
-    return bool(variable.label or variable.name.count(" ") > 2 or variable.name.endswith(("?", "？")))
+    """Whether it has a label, a question for a name, or answers that were found to form a scale."""
+    is_rating = variable.measure == "ordinal" and variable.has(Remark.MEASURE_INFERRED)
+    return bool(variable.label or variable.name.count(" ") > 2 or variable.name.endswith(("?", "？")) or is_rating)
 
 
 def _are_named_alike(one: Variable, other: Variable) -> bool:
@@ -191,8 +193,8 @@ def _unapplied_design(survey: Survey, has_rows: bool) -> list[Note]:
         SetAside.REPLICATE: "replicates",
     }
     found: dict[str, list[str]] = {role: [] for role in roles.values()}
-    for name in survey:
-        if role := roles.get(survey[name].set_aside):
+    for name, column in survey.given.items():
+        if named_role(name, column.label) and (role := roles.get(column.variable.set_aside)):
             found[role].append(name)
     if survey.design or not (found["strata"] or found["cluster"] or found["replicates"]):
         return []

@@ -11,6 +11,7 @@ import numpy as np
 from dtnb.errors import Error
 from dtnb.survey.column import Column
 from dtnb.survey.infer.multiple import options_of
+from dtnb.survey.infer.plain import plain_question
 from dtnb.survey.infer.strays import without_sentinels, without_strays
 from dtnb.survey.infer.titles import titles
 
@@ -49,7 +50,10 @@ class Questionnaire(Mapping[str, Column]):
 
     @cached_property
     def _titles(self) -> dict[str, str]:
-        return titles({name: column.label or name for name, column in self.given.items()})
+        """A recode may have its source's label, and is titled apart so that the two are not taken for twins."""
+        questions = {name: column.label or name for name, column in self.given.items()}
+        recodes = [name for name, column in self.given.items() if column.label and column.variable.made_from]
+        return {name: plain_question(questions.pop(name)) for name in recodes} | titles(questions)
 
     def _looked_over(self, column: Column) -> Column:
         if not (column.is_numeric or column.is_time):

@@ -277,8 +277,10 @@ class Survey:
 
     def column(self, name: object) -> Column:
         """The codes and the Variable of one column, named by its name, its label or a part of that."""
-        if (column := self._columns.get(str(name))) is not None:
-            return column
+        try:
+            return self._columns[str(name)]
+        except KeyError:
+            pass
         return self._columns[naming.find(name, self._variables()).name]
 
     def matching(self, wanted: Any) -> list[str]:

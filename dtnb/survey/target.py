@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from dtnb.errors import Error
 from dtnb.survey.column import Column
 from dtnb.survey.declaring import declared, marked_missing, with_levels
 from dtnb.survey.infer.screening import HEAD
@@ -60,6 +61,11 @@ def with_typed_answers_pooled(column: Column, frequencies: np.ndarray | None) ->
     other = other_answers(variable)
     texts = np.array([*(other if code in private else code for code in found), None], object).take(places)
     levels = (*(code for code in variable.levels if code not in private and code != other), other)
+    if len(levels) == 1:
+        raise Error(
+            f"The answers to {column.name!r} look typed, and fewer than five people share any. Group them with recode, "
+            "or if they are the questionnaire's own, list them with declare(order=)."
+        )
     off_scale = levels[len(variable.steps) :] if variable.measure == "ordinal" else ()
     return Column(column.name, pd.array(texts, object), variable).changed(
         levels=levels, off_scale=off_scale, is_open=True

@@ -121,7 +121,7 @@ class Variable:
 
     def has(self, kind: NoteKind) -> bool:
         """Whether one of the notes is of this kind."""
-        return any(note.kind is kind for note in self.notes)
+        return bool(self.notes) and any(note.kind is kind for note in self.notes)
 
     @property
     def is_scale(self) -> bool:
@@ -131,7 +131,9 @@ class Variable:
     @cached_property
     def answers(self) -> tuple[Code, ...]:
         """Each level as users see it: its label, or else its code. A shared label gains its code."""
-        shown = [self.labels.get(code, code) for code in self.levels]
+        shown = tuple(map(self.labels.get, self.levels, self.levels)) if self.labels else self.levels
+        if len(set(map(str, shown))) == len(shown):
+            return shown
         uses = Counter(map(str, shown))
         return tuple(
             answer if uses[str(answer)] == 1 else f"{answer} ({code if code in self.labels else repr(code)})"

@@ -156,6 +156,7 @@ def test_a_design_that_is_not_applied_is_no_predictor_and_gets_its_call():
     tree = dtnb.cart(frame, "own")
     call = 'survey.weighted(weight="WTMEC2YR", strata="SDMVSTRA", cluster="SDMVPSU")'
     assert predictors(tree) == ["age", "region", "cluster"] and said(tree) == {"DESIGN": {"call": call}}
+    assert said(dtnb.cart(frame, "own", ["age"])) == said(tree)
     assert said(dtnb.cart(eval(call, {"survey": dtnb.Survey(frame)}), "own")) == {}
     replicates = poll().assign(**{f"brr_{n}": DIE * n for n in range(1, 5)})
     assert 'replicates="brr_*"' in said(dtnb.cart(replicates, "own"))["DESIGN"]["call"]
@@ -181,3 +182,16 @@ def test_a_follow_up_of_a_follow_up_is_left_out():
 def test_an_option_is_not_predicted_from_its_fellows():
     frame = poll().assign(q=np.array(["tap_water well", "tap_water", "well", "well rain"])[DIE - 1])
     assert said(dtnb.cart(frame, "q - well")) == {"SOURCES": {"names": ("q",)}}
+
+
+@pytest.mark.parametrize("name", ["poll.sav", "poll.csv"])
+def test_a_box_that_was_saved_and_read_is_not_predicted_from_its_question(tmp_path, name):
+    survey = with_columns(poll(), coded("q5", DIE, SATISFACTION, "Q5. Are you content?"))
+    survey.recode("q5", {"Top": [1, 2]}, others="Rest", into="box").save(tmp_path / name)
+    tree = dtnb.cart(tmp_path / name, "box")
+    assert predictors(tree) == ["age", "region", "own"] and tree.model.target.title in ("Are you content?", "box")
+
+
+def test_a_target_that_is_all_typed_is_refused():
+    with pytest.raises(dtnb.Error, match="look typed"):
+        dtnb.cart(poll(12).assign(why=SENTENCES), "why")

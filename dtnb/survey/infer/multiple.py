@@ -20,6 +20,7 @@ from dtnb.survey.variable import Code, Variable, natural
 BAR = "┋"  # Wenjuanxing's joint, which is never anything else
 TIGHT_COMMA = ","  # Qualtrics's joint, which has no space after it, unlike the commas inside its options
 JOINTS = (BAR, ";", "；", "|", "\n", TIGHT_COMMA, ", ", "，", "、")
+ANY_JOINT = re.compile("|".join(map(re.escape, (*JOINTS, "_"))))
 MOST_OPTIONS = 100
 MANY = 100  # respondents, among whom an option that hardly anyone chose is more likely typed than offered
 
@@ -85,6 +86,8 @@ def _evident_joint(column: Column) -> str:
     if variable.has(Remark.MEASURE_DECLARED) or column.is_numeric:
         return ""
     text = " ".join(map(str, column.distinct[1]))
+    if not ANY_JOINT.search(text):
+        return ""
     are_names = "_" in text and re.fullmatch(r"[a-z\d_ ]+", text)  # as ODK forms write them, with spaces between
     joints = (joint for joint in ([" "] if are_names else JOINTS) if joint in text and _splitter(joint).search(text))
     likely = (joint for joint in joints if joint == BAR or _start_alike(column, joint))

@@ -145,7 +145,7 @@ def _asked(column: Column) -> np.ndarray | None:
     variable, values = column.variable, column.values
     skips = _skips(variable.answers[:MOST_ANSWERS])
     if not skips and (
-        values.dtype.kind != "f" or not np.isnan(values.min()) if variable.is_scale else values.min() >= 0
+        values.dtype.kind != "f" or not np.isnan(values.min()) if variable.is_scale else np.minimum.reduce(values) >= 0
     ):
         return None
     asked = values == values if variable.is_scale else values >= 0

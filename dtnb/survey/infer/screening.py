@@ -134,14 +134,15 @@ def _kind_of_text(column: "Column", label: str) -> SetAside:
 
 def _role_in_design(column: "Column", label: str) -> SetAside:
     """A few "clusters" are more likely segments than sampling units."""
-    role = _design_named(column.name, label)
+    role = named_role(column.name, label)
     if role is SetAside.CLUSTER and "cluster" in words(column.name) and len(column.counts) < 10:
         return SetAside.NO
     return role if column.is_numeric or role in (SetAside.STRATA, SetAside.CLUSTER) else SetAside.NO
 
 
 @lru_cache(maxsize=4096)
-def _design_named(name: str, label: str) -> SetAside:
+def named_role(name: str, label: str) -> SetAside:
+    """The part in a sample design that a column's name or label hints at, if any."""
     for role, (by_name, by_label) in DESIGN.items():
         if re.fullmatch(by_name, words(name)) or (0 < len(label) < 80 and re.search(by_label, label.lower())):
             return role

@@ -7,7 +7,6 @@ from itertools import takewhile
 
 from dtnb.survey.infer.lexicon import CHARACTER
 from dtnb.survey.infer.plain import GAP, plain_question, sentences
-from dtnb.survey.infer.plain import plain_answer as plain_answer
 from dtnb.survey.infer.wording import says
 from dtnb.text.formats import fitting, text_width
 
