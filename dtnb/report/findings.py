@@ -19,7 +19,6 @@ from dtnb.survey.infer.wording import is_non_answer
 from dtnb.text.formats import count, percent, text_width
 
 MOST_CLASSES = 5  # that get a finding of their own
-
 LEAST_LIFT = 1.1  # of the leading segments together, to be worth telling
 HIGHEST, LOWEST = 1, -1
 
@@ -65,6 +64,7 @@ def shape(study: Study) -> Finding:
     split = [node for node in model.nodes if node.split]
     first, *later = dict.fromkeys(study.quoted(node.split.variable.title) for node in split if node.split)
     n, doubtful = count(_all_segments(study)), could_be_chance(model)
+    doubtful[model.arrays.parent[study.evaluation.hidden]] = False  # it would tell of a withheld branch
     claim = say("Respondents fall into {n} segments, divided first by {question}.", n=n, question=first)
     detail = [say("They are then divided by {questions}.", questions=study.listed(later, 4)) if later else ""]
     if doubtful[0]:
@@ -72,7 +72,7 @@ def shape(study: Study) -> Finding:
         detail = [say("They are divided by {questions}.", questions=study.listed([first, *later], 4))]
     elif any(doubtful[node.position] for node in split):
         detail.append(say("Some of the finer divisions could be chance."))
-    if held := share_held(model):
+    if (held := share_held(model)) and not study.is_withholding:
         detail.append(say("The segments hold {share} of what all the questions can explain.", share=percent(held)))
     if study.is_withholding:
         hidden = count(_all_segments(study) - len(study.segments))
@@ -148,7 +148,7 @@ def _extreme(study: Study, focus: Focus | None, sign: int, row: Any) -> Finding:
         portraits.expectation(study, row) if study.is_corrected(row) else "",
         portraits.stands_out(study, segment),
         _rivals(study, row, rows[~rows.small_base]),
-        _passed_over(study, further[further.small_base]),
+        *_passed_over(study, further),
     ]
     return Finding(claim, say.joined(*detail), who, study.number(row.value))
 
@@ -187,24 +187,25 @@ def _rivals(study: Study, row: Any, sound: pd.DataFrame) -> str:
     return say("Segments {tags} are too close to rank apart from it.", tags=study.tags(close))
 
 
-def _passed_over(study: Study, small: pd.DataFrame) -> str:
-    say = study.say
-    if not small.empty:
-        return say("Left aside as too small to rely on: {tags}.", tags=study.tags(small.node))
-    return say("Withheld segments are left aside.") if study.is_withholding else ""
+def _passed_over(study: Study, further: pd.DataFrame) -> Iterator[str]:
+    """Why the segments whose figures go further still are not the finding."""
+    say, small, lucky = study.say, further.node[further.small_base], further.node[~further.small_base]
+    if len(lucky) and not study.is_tested:
+        yield say("Further out in this sample, but on weaker evidence: {tags}.", tags=study.tags(lucky))
+    if len(small):
+        yield say("Left aside as too small to rely on: {tags}.", tags=study.tags(small))
+    if study.is_withholding:
+        yield say("Withheld segments are left aside.")
 
 
 def reach(study: Study) -> Finding | None:
     """What the leading segments, those that were above the overall figure in training, hold together."""
     say, rows, trained = study.say, study.gains, study.value_of(study.model.root.sums, study.focus)
     above = rows[(rows.node.notna() & (rows.before > trained)).cummin()]
-    if (
-        above.empty
-        or not (row := above.iloc[-1]).cumulative_low > study.overall
-        or not row.cumulative_lift >= LEAST_LIFT
-    ):
+    if above.empty or (study.focus is None and study.model.target.ends):  # a total of ratings means nothing
         return None
-    if study.focus is None and study.model.target.ends:  # a total of ratings means nothing
+    row = above.iloc[-1]
+    if not (row.cumulative_low > study.overall and row.cumulative_lift >= LEAST_LIFT):
         return None
     facts = {"share": percent(row.cumulative_share), "gain": percent(row.cumulative_gain)}
     facts["top"] = say("Segment A is") if len(above) == 1 else say("The top {n} segments are", n=len(above))

@@ -48,7 +48,7 @@ def _portrait(study: Study, segment: Segment, row: Any, place: Any) -> Portrait:
         shares, whole = study.cases.shares[place], study.source.whole.shares
         leaning = int(np.argmax(shares - whole))
         value, overall, label = shares[leaning], whole[leaning], str(study.source.target.answers[leaning])
-        answer, colour = study.quoted(label), exhibits.class_colours(study)[leaning]
+        answer, colour = study.quoted(label), "below"
         chart = exhibits.stacked(study, labels, np.array([shares, whole]))
     else:
         value, overall, label, colour = row.value, study.overall, study.subject, exhibits.colour(study, row.value)
@@ -57,12 +57,14 @@ def _portrait(study: Study, segment: Segment, row: Any, place: Any) -> Portrait:
         chart = Bars(study.topic, labels, [both], study.format.excel)
         facts.append(expectation(study, row))
     figures = {"segment": subject, "value": study.number(value), "overall": study.number(overall)}
-    if answer:
+    if row.small_base:
+        claim = say("{segment} has too few people to rely on.", segment=subject)
+    elif answer:
         claim = say("{segment}: {value} answer {answer}, against {overall} overall.", answer=answer, **figures)
     else:
         claim = say("{segment}: an average of {value}, against {overall} overall.", **figures)
     if row.small_base:
-        facts.append(say("Too few to rely on: take this as a hint."))
+        facts.append(say("Take its {value} as a hint.", value=figures["value"]))
     detail = say.joined(say("They are {text}", text=facts[0]), *facts[1:], stands_out(study, segment, 2))
     finding = Finding(claim, detail, who and say("Who they are: {who}.", who=who), figures["value"])
     return Portrait(
@@ -138,9 +140,5 @@ def _grid(study: Study, segment: Segment) -> Grid:
         heat = round(float(np.clip(trait.leaning / FULL_HEAT, -1, 1)), 2) if trait.is_sure else 0
         rows.append(Row([Cell(shortened(trait.text, 170)), Cell(trait.value, heat=heat), Cell(trait.overall)]))
     headings = [Heading(say("Where else they differ"), is_figure=False), Heading(say("Them")), Heading(say("All"))]
-    return Grid("", "", headings, rows, [study.base() + say("."), tint_note(study) if rows else ""], say.lang)
-
-
-def tint_note(study: Study) -> str:
-    """What the tints of the traits mean."""
-    return study.say("Tinted differences are more than chance.")
+    tints = say("Tinted differences are more than chance.")
+    return Grid("", "", headings, rows, [study.base() + say("."), tints if rows else ""], say.lang)

@@ -7,7 +7,7 @@ import pytest
 from docx.shared import Cm
 
 import dtnb
-from tests.report.trees import HOSTILE, hostile
+from tests.report.trees import HOSTILE, by_group, counted, hostile
 
 
 def text_of(element):
@@ -61,3 +61,9 @@ def test_labels_stay_text(tmp_path):
     cells = {cell.text for table in document.tables for row in table.rows for cell in row.cells}
     assert {*HOSTILE} <= cells and document.paragraphs[0].text == "</w:t> =4+4"
     assert not document.element.xpath(".//w:hyperlink")
+
+
+def test_a_split_too_tall_for_a_page_is_a_table(tmp_path):
+    tree = by_group(counted(**{f"G{i:02}": (10 + i, 50 - i) for i in range(40)}))
+    document = docx.Document(tree.report(tmp_path / "r.docx", profile=False).path)
+    assert [cell.text for cell in document.tables[1].rows[-1].cells] == ["A", "– group: G39 (by hand)", "82%", "n 60"]

@@ -62,6 +62,7 @@ def test_eight_people_at_100_percent_are_no_finding(page):
     report = by_group(counted(P=(8, 0), Q=(60, 40), R=(20, 80))).report(page)
     assert report.findings[1].claim.startswith("Segment B (group: Q) is the most likely")
     assert "too small to rely on: A" in report.findings[1].detail and "100%" not in repr(report)
+    assert part(report, "Who they are").portraits[0].finding.claim.endswith("(group: P) has too few people to rely on.")
     assert part(report, "Segments").title.endswith("the larger segments, the share of “yes” runs from 20% to 60%")
     assert "too few to single any out" in by_group(counted(P=(8, 0), Q=(2, 9))).report(page).findings[1].claim
 
