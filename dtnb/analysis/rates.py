@@ -142,7 +142,8 @@ def _means(groups: Moments) -> Rates:
         spread = spread * (1 + ratio(1, np.where(groups.effective_n > 1 + 1e-6, groups.effective_n - 1, 0)))
     else:
         spread = np.where(groups.design.df < 1, np.fmax(spread, variance.of_mean(variance.independent(groups))), spread)
-    half = _quantile(groups) * np.sqrt(spread * _inflation(observed - expected, spread))
+    correction = observed - expected  # the only measure of doubt in a group whose cases all agree
+    half = _quantile(groups) * np.sqrt(np.where(spread == 0, correction**2, spread * _inflation(correction, spread)))
     return Rates(observed, np.sqrt(spread), expected, expected - half, expected + half)
 
 
