@@ -4,7 +4,7 @@ import codecs
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from dtnb.errors import Error, check_choice, check_number, unknown
 
@@ -42,6 +42,11 @@ class ReadOptions:
                 raise unknown("column", pattern, names)
             asked.update(fitting)
         return [position for position, name in enumerate(names) if name in asked]
+
+
+def names_in(given: Any) -> list[str]:
+    """The names in an option that takes one, or a list."""
+    return [name for name in (given if isinstance(given, list | tuple) else [given]) if isinstance(name, str)]
 
 
 def damaged(path: Path, problem: Exception) -> Error:

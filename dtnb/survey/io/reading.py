@@ -9,7 +9,7 @@ from typing import Any, Literal
 from dtnb.errors import Error, spellchecked, unknown
 from dtnb.files import PathLike
 from dtnb.survey.io.formats import FORMATS, TEXT, Format
-from dtnb.survey.io.options import ReadOptions
+from dtnb.survey.io.options import ReadOptions, names_in
 from dtnb.survey.survey import Survey, WeightName
 
 
@@ -50,7 +50,7 @@ def read(
     """
     design = {"strata": strata, "cluster": cluster, "fpc": fpc, "replicates": replicates}
     if columns is not None:
-        weighting = (name for given in (weight, frequency, *design.values()) for name in _names(given))
+        weighting = (name for given in (weight, frequency, *design.values()) for name in names_in(given))
         columns = (*map(str, [columns] if isinstance(columns, str) else columns), *weighting)
     options = ReadOptions(columns, encoding, separator, decimal, header, sheet)
     file = existing(path)
@@ -67,11 +67,6 @@ def read(
         book = existing(codebook)
         survey = labelled(survey, book, format_of(book), is_partial=columns is not None).read_from(file, book)
     return survey.weighted(weight, frequency, replication=replication, scale=scale, **design)
-
-
-def _names(given: Any) -> list[str]:
-    """The names in an option that takes one, or a list."""
-    return [name for name in (given if isinstance(given, list | tuple) else [given]) if isinstance(name, str)]
 
 
 def existing(path: PathLike) -> Path:

@@ -31,7 +31,7 @@ WENJUANXING = """\
 MEDIA = "4、您常用的媒体：[多选题]"
 
 
-@pytest.mark.parametrize("imports", [IMPORTS, ""])
+@pytest.mark.parametrize("imports", [IMPORTS, "", f"\n{IMPORTS}\n"], ids=["ids", "no ids", "spaced out"])
 def test_qualtrics(read_text, imports):
     survey = read_text(NAMES + QUESTIONS + imports + RESPONSES)
     assert survey.predictors() == ["Q1", "Q2 - Bus", "Q2 - Other", "Q2 - Tram, or metro", "Q3_1", "Q3_2"]

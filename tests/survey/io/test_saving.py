@@ -127,3 +127,9 @@ def test_text_never_becomes_a_formula(tmp_path):
     assert [(cell.value, cell.data_type) for cell in column] == [(text, "s") for text in ["=SUM(A1)", *AWKWARD]]
     with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
         assert not any(row[0][0] in "=+-@" for row in csv.reader(file))
+
+
+@pytest.mark.parametrize("name", ["a.sav", "a.dta"])
+def test_flags_with_gaps_in_a_column_of_objects(tmp_path, name):
+    dtnb.Survey(pd.DataFrame({"x": [True, None, False]})).save(tmp_path / name)
+    assert list(map(repr, dtnb.read(tmp_path / name)["x"].answers)) == ["False", "True"]

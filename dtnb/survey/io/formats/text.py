@@ -55,6 +55,6 @@ def _cells(cells: pd.Series) -> pd.Series:
         return cells.astype("Int64") if is_whole else cells
     if cells.dtype.kind != "O":
         return cells
-    places, found = Column("", cells.array).distinct
+    places, found = Column("", cells.values).distinct
     texts = [guarded(cell) if isinstance(cell, str) else cell for cell in found]
     return pd.Series(np.array([*texts, None], object).take(places), cells.index, object)

@@ -18,7 +18,7 @@ from dtnb.survey.infer.columns import inferred
 from dtnb.survey.io.decoding import encoding_of
 from dtnb.survey.io.labelled import extras
 from dtnb.survey.io.notes import CellNote
-from dtnb.survey.io.options import ReadOptions, damaged
+from dtnb.survey.io.options import ReadOptions, damaged, names_in
 from dtnb.survey.io.stored import Stored
 from dtnb.survey.limits import check_size
 from dtnb.survey.notes import Note
@@ -78,7 +78,7 @@ class Dictionary:
         roles |= kept.get(extras.DESIGN, {})
         weight = names.get(self.weight)
         if options.columns is not None:
-            named = [name for given in (weight, *roles.values()) for name in np.atleast_1d(given).tolist()]
+            named = [name for given in (weight, *roles.values()) for name in names_in(given)]
             options = replace(options, columns=(*options.columns, *set(named).intersection(names.values())))
         wanted = [stored[position] for position in options.wanted(list(names.values()))]
         check_size(self.meta.number_rows or 0, len(wanted))
@@ -118,9 +118,9 @@ class Dictionary:
             missing=tuple(as_code(low) for low, high in ends if low == high),
             missing_ranges=tuple(as_range(low, high) for low, high in ends if low != high),
         )
-        shape, letters = meta.original_variable_types.get(name) or "", {}
+        shape, letters = meta.original_variable_types.get(name) or "", dict[float, str]()
         if meta.readstat_variable_types[name] == "string":  # which is never empty, so a blank one stands for that
-            column = Column(name, cells.mask(cells == "").array, variable)
+            column = Column(name, cells.mask(cells == "").values, variable)
         else:
             column, letters = _with_letters_as_codes(variable, cells, extra.get("letters"))
         declared = column.variable

@@ -34,7 +34,7 @@ FIELDS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def lost(survey: Survey, original: Column, variable: Variable, stored: Variable) -> Extra:
+def lost(survey: Survey, variable: Variable, stored: Variable) -> Extra:
     """What would be lost of a column's Variable if it were stored so."""
     extra = {key: getattr(variable, key) for key in FIELDS if getattr(variable, key) != getattr(stored, key)}
     if "labels" in extra:
@@ -44,7 +44,7 @@ def lost(survey: Survey, original: Column, variable: Variable, stored: Variable)
         extra["notes"] = kinds
     if variable.set_aside and "levels" in extra and set(variable.levels) != set(stored.levels):
         del extra["levels"]  # the ids and free text of rows that were left out
-    if original.codes.dtype.kind == "b":
+    if variable.levels and all(isinstance(code, bool) for code in variable.levels):
         extra["boolean"] = True
     if variable.name == survey.frequency or (variable.name == survey.weight and survey.is_weight_settled):
         extra["role"] = "frequency" if variable.name == survey.frequency else "weight"

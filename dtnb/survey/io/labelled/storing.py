@@ -1,7 +1,8 @@
 """A survey's columns as the floats and strings that SPSS and Stata files hold."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ class Storable(NamedTuple):
     def lost(self, survey: Survey, stored: Variable) -> extras.Extra:
         """What has to be kept beside a file whose dictionary says `stored`."""
         as_read = with_levels(self.column.described(stored)).variable
-        extra = extras.lost(survey, self.original, self.column.variable, as_read)
+        extra = extras.lost(survey, self.column.variable, as_read)
         if self.original.is_time:
             return {key: extra[key] for key in ("name", "label", "set_aside") if key in extra}
         return extra | {"labels_inferred": True} if self.declared.labels != self.column.variable.labels else extra
@@ -59,7 +60,8 @@ def storable(column: Column, labels: bool, program: str, clock: Clock) -> Storab
         plain = _as_steps(column)
     else:
         places, found = column.distinct
-        plain = Column(column.name, np.array([*map(str, found), None], object).take(places), _as_text(column.variable))
+        texts = np.array([*map(str, found), None], object).take(places)
+        plain = Column(column.name, texts, _recoded(column.variable, str))
     if plain.variable is not column.variable:
         plain.stored = column.stored if stored.program else None
         said = declared(plain)
@@ -103,21 +105,17 @@ def _as_steps(column: Column) -> Column:
     was = column.variable
     number = {code: step for step, code in enumerate([*was.levels, *was.missing], 1)}
     shown = {**was.labels, **dict(zip(was.levels, was.answers, strict=True))}
-    variable = replace(
-        was,
-        labels={step: str(shown.get(code, code)) for code, step in number.items()},
-        focus=number.get(was.focus),  # type: ignore[arg-type]
-        missing_ranges=(),
-        **{key: tuple(map(number.get, getattr(was, key))) for key in ("levels", "missing", "undeclared", "off_scale")},
-    )
+    labels: dict[Code, str] = {step: str(shown.get(code, code)) for code, step in number.items()}
     places, found = column.distinct
-    return Column(column.name, np.array([*map(number.get, found), None], float).take(places), variable)
+    codes = np.array([*map(number.get, found), None], float).take(places)
+    return Column(column.name, codes, replace(_recoded(was, number.get), labels=labels))
 
 
-def _as_text(variable: Variable) -> Variable:
-    return replace(
-        variable,
-        labels={str(code): label for code, label in variable.labels.items()},
-        missing_ranges=(),
-        **{key: tuple(map(str, getattr(variable, key))) for key in ("levels", "missing", "undeclared", "off_scale")},
-    )
+def _recoded(variable: Variable, new: Callable[[Code], Any]) -> Variable:
+    """The Variable of text, with another code in place of each."""
+    fields: dict[str, Any] = {
+        key: tuple(map(new, getattr(variable, key))) for key in ("levels", "missing", "undeclared", "off_scale")
+    }
+    labels = {new(code): label for code, label in variable.labels.items()}
+    focus = None if variable.focus is None else new(variable.focus)
+    return replace(variable, labels=labels, focus=focus, missing_ranges=(), **fields)

@@ -15,5 +15,10 @@ PLATFORMS = (Qualtrics, SurveyMonkey, Wenjuanxing, LimeSurvey, KoboToolbox, REDC
 
 def platform_layout(rows: Rows) -> Layout | None:
     """The layout of a platform's export whose header is the first of `rows`, if it is one."""
-    padded = [*rows, *[[""] * len(rows[0])] * (3 - len(rows))]
-    return next(filter(None, (platform.of(padded) for platform in PLATFORMS)), None)
+    filled = [position for position, row in enumerate(rows) if any(row)]
+    if filled[:1] != [0]:
+        return None
+    padded = [*map(rows.__getitem__, filled), *[[""] * len(rows[0])] * (3 - len(filled))]
+    if layout := next(filter(None, (platform.of(padded) for platform in PLATFORMS)), None):
+        layout.depth = filled[layout.depth - 1] + 1  # with any empty rows among those of the header
+    return layout

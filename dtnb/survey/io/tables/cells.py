@@ -65,7 +65,7 @@ class Answers(Column):
     def codes(self) -> Any:
         """Each row's text."""
         places, texts = self.distinct
-        return pd.Series(texts or [None]).array.take(places, allow_fill=True)
+        return pd.api.extensions.take(pd.Series(texts).values, places, allow_fill=True)
 
 
 def typed(name: str, cells: TextCells, decimal: Decimal, gaps: Collection[str] = ()) -> Column:

@@ -9,7 +9,7 @@ import pandas as pd
 from dtnb.survey.column import Column
 from dtnb.survey.io.stored import declared, stored_of
 from dtnb.survey.numbers import parse_amount
-from dtnb.survey.variable import as_code
+from dtnb.survey.variable import Code, as_code
 
 NO_ANSWER = "#N/A"  # which spreadsheets, pandas and dtnb all read as missing
 
@@ -41,6 +41,7 @@ def _worded(column: Column, numbers_as_text: bool) -> Any:
     if column.written is not None and not variable.labels:
         return _as_written(column, numbers_as_text)
     places, found = column.distinct
+    shown: dict[Code, Code]
     if variable.is_scale:
         shown = {code: label for code, label in variable.labels.items() if column.variable.is_missing(code)}
     else:
