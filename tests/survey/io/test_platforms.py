@@ -5,7 +5,7 @@ import pyreadstat
 import pytest
 
 import dtnb
-from dtnb.survey.notes import SetAside
+from dtnb.survey.notes import Remark, SetAside
 from tests.survey.cells import cells
 
 NAMES = "StartDate,Status,IPAddress,Duration (in seconds),ResponseId,Q1,Q2,Q2_3_TEXT,Q3_1,Q3_2\n"
@@ -269,3 +269,11 @@ def test_google_forms(read_text, stamp):
 def test_a_plain_table_is_no_platforms(read_text):
     survey = read_text("id,Timestamp,seed,start,end,task_complete,Status\n1,a,1,3,4,1,Spam\n2,b,2,5,7,0,Ham\n")
     assert len(survey) == 2 and not records(survey) and not any("export" in note for note in survey.notes)
+
+
+def test_limesurvey_tick_boxes_are_told_from_grids(read_text):
+    survey = read_text(
+        "id,lastpage,Pets? [Cat],Pets? [Dog],Do you? [Run],Do you? [Swim],Rate [A],Rate [B]\n"
+        "1,2,Oui,Non,Oui,,Bien,Mal\n2,2,N/A,N/A,Non,Oui,Mal,Mal\n3,2,Non,Oui,Oui,Non,Bien,Bien\n"
+    )
+    assert [name for name in survey if survey[name].has(Remark.TICK_BOX)] == ["Pets? [Cat]", "Pets? [Dog]"]

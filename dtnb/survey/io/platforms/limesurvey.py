@@ -45,5 +45,7 @@ class LimeSurvey(Layout):
                 heading = Heading(name, holds=Holds.RECORD)
             elif TYPED.search(name.lower()):
                 heading.holds = Holds.TYPED
+            elif heading.group:
+                heading.holds = Holds.FLAG
             headings.append(heading)
         return cls(headings)

@@ -27,7 +27,7 @@ from dtnb.survey.variable import Measure, Variable
 
 MANY_NUMBERS = 12  # more than a rating scale has
 MANY_TEXTS = 20  # from here on, Arrow converts numbers sooner than Python does
-STARTS_AS_A_NUMBER = re.compile(r"\D{0,6}\d").match
+STARTS_AS_A_NUMBER = re.compile(r"\D{0,10}\d").match
 LONGEST_OPTION = 150  # characters. What is longer was typed
 
 # How R, SPSS, Excel, pandas, Stata, SAS and databases write that a cell has no value.
@@ -68,7 +68,7 @@ class Answers(Column):
         return pd.api.extensions.take(pd.Series(texts).values, places, allow_fill=True)
 
 
-def typed(name: str, cells: TextCells, decimal: Decimal, gaps: Collection[str] = ()) -> Column:
+def typed(name: str, cells: TextCells, decimal: Decimal, gaps: Collection[str], merge: bool) -> Column:
     """A column of whatever the cells hold. `gaps` are the texts by which its platform means no answer."""
     if decimal.mark == "." and len(cells.texts) > MANY_TEXTS:
         values = plain_numbers(cells.texts)
@@ -76,7 +76,7 @@ def typed(name: str, cells: TextCells, decimal: Decimal, gaps: Collection[str] =
             return _column(name, _by_row(values, cells.places), "scale", [])
     texts = Texts(name, cells)
     texts.blank(gaps)
-    return texts.dates() or texts.numbers(decimal) or texts.flags() or texts.answers()
+    return texts.dates() or texts.numbers(decimal) or texts.flags() or texts.answers(merge)
 
 
 class Texts:
@@ -121,6 +121,8 @@ class Texts:
     def dates(self) -> Column | None:
         """Dates, or text that is set aside as such if it cannot be read as dates for certain."""
         texts = self._texts
+        if not any(map(STARTS_AS_A_NUMBER, texts[:11])):
+            return None
         if len(texts) > 24 and all(map(CLOCK.fullmatch, texts)):
             return self.answers().changed(set_aside=SetAside.TIME)
         if not any(map(DATE.match, texts[:11])):
@@ -141,10 +143,10 @@ class Texts:
         codes = pd.arrays.BooleanArray(flags, blank) if blank.any() else flags
         return _column(self._name, codes, "nominal", self._gaps([]))
 
-    def answers(self) -> Column:
-        """Text, with the spellings of one answer merged into the commonest."""
+    def answers(self, merge: bool = True) -> Column:
+        """Text, in which the spellings of one answer `merge` into the commonest."""
         notes = self._gaps([])
-        if len(self._texts) <= MOST_LEVELS and (merged := self._merge()):
+        if merge and len(self._texts) <= MOST_LEVELS and (merged := self._merge()):
             notes.append(CellNote.SPELLINGS(cells=merged))
         return Answers((self._places, self._texts), Variable(self._name, "nominal", notes=tuple(notes)))
 

@@ -32,7 +32,7 @@ class Holds(Enum):
     BOX = auto()
     """Perhaps one box of a tick-all question: one value, or nothing."""
     FLAG = auto()
-    """One box of a tick-all question, as 1 or 0."""
+    """Perhaps one box of a tick-all question: 1 or 0, or yes or no."""
     JOINED = auto()
     """All the options that were ticked, in one cell."""
 

@@ -10,7 +10,7 @@ from dtnb.survey.declaring import with_levels
 from dtnb.survey.frames import unique_names
 from dtnb.survey.infer.columns import inferred, screened
 from dtnb.survey.infer.multiple import tick_box
-from dtnb.survey.infer.wording import fold, yes_no
+from dtnb.survey.infer.wording import fold, says, yes_no
 from dtnb.survey.io.notes import FileNote
 from dtnb.survey.io.options import ReadOptions
 from dtnb.survey.io.platforms import platform_layout
@@ -84,7 +84,7 @@ def _columns(name: str, cells: TextCells, heading: Heading, layout: Layout, deci
     if not (heading.name or any(map(str.strip, cells.texts.to_pylist()))):
         return []
     cells, beside = layout.parted(heading, cells)
-    column = typed(name, cells, decimal, layout.gaps)
+    column = typed(name, cells, decimal, layout.gaps, merge=heading.holds not in (Holds.RECORD, Holds.TYPED))
     set_aside, joint = column.variable.set_aside, column.variable.joint
     is_text = not (column.is_numeric or column.is_time)
     if heading.holds is Holds.RECORD:
@@ -104,7 +104,7 @@ def _with_boxes(columns: list[Headed], layout: Layout) -> list[Column]:
     done: list[Column] = []
     for (group, holds), members in groupby(columns, lambda pair: (pair[1].group, pair[1].holds)):
         items = [column for column, _ in members]
-        if holds is Holds.FLAG and all(set(item.distinct[1]) <= {0, 1} and item.is_numeric for item in items):
+        if holds is Holds.FLAG and _are_flags(items):
             items = list(map(_as_flag, items))
         elif holds is Holds.BOX and _are_boxes(items):
             ticks = np.array([item.distinct[0] >= 0 for item in items], float)
@@ -116,8 +116,19 @@ def _with_boxes(columns: list[Headed], layout: Layout) -> list[Column]:
     return done
 
 
+def _are_flags(items: list[Column]) -> bool:
+    """Each box says whether it was ticked, and a respondent has seen all of a question's boxes or none."""
+    found = {code for item in items for code in item.distinct[1]}
+    is_yes_or_no = (str(code) in ("0", "1", "Checked", "Unchecked") or says(str(code), "yes", "no") for code in found)
+    if len(found) > 2 or not all(is_yes_or_no):
+        return False
+    return all(np.array_equal(item.distinct[0] < 0, items[0].distinct[0] < 0) for item in items[1:])
+
+
 def _as_flag(column: Column) -> Column:
-    flag = column.changed(measure="nominal", levels=(0, 1), labels=yes_no(column.variable.title))
+    if not column.is_numeric:
+        return with_levels(column.noting(Remark.TICK_BOX()))
+    flag = column.noting(Remark.TICK_BOX(), measure="nominal", levels=(0, 1), labels=yes_no(column.variable.title))
     flag.stored = Stored(declared=column.variable, inferred=flag.variable)
     return flag
 
