@@ -15,7 +15,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from queue import SimpleQueue
-from typing import Any
 
 GATHERING = 1.0  # seconds in which more orders come in; a process that ends sooner starts no other
 
@@ -36,12 +35,14 @@ def order(kernel: str, types: tuple) -> Order:
     return placed
 
 
-def start(task: str, **streams: Any) -> subprocess.Popen:
+def start(task: str, pipes: int = subprocess.DEVNULL) -> subprocess.Popen:
     """Call a function, given as "module:name", in a process that compiles every kernel that it meets."""
     settings = os.environ | {"DTNB_COMPILE_FIRST": "1", "DTNB_QUIET": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     return subprocess.Popen(
         [sys.executable, "-P", "-c", _CALL, task],
-        **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL) | streams,
+        stdin=pipes,
+        stdout=pipes,
+        stderr=subprocess.DEVNULL,
         env=settings,
         start_new_session=True,  # out of reach of a notebook's interrupt
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
@@ -66,7 +67,7 @@ def _serve(waiting: SimpleQueue[Order]) -> None:
         orders += [waiting.get() for _ in range(waiting.qsize())]
         with suppress(OSError, pickle.PicklingError):
             message = pickle.dumps([(order.kernel, order.types) for order in orders])
-            start(f"{__name__}:compile_orders", stdin=subprocess.PIPE, stdout=subprocess.PIPE).communicate(message)
+            start(f"{__name__}:compile_orders", subprocess.PIPE).communicate(message)
         for order in orders:
             order.is_done = True
 

@@ -68,12 +68,12 @@ class Kernel(CPUDispatcher):
 
     def _compile_for_args(self, *arguments: Any) -> Callable[..., Any]:
         """Numba asks this for the code to run whenever it has none for these arguments."""
-        if numba.config.DISABLE_JIT:
+        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
             return self._interpret
         is_small = self._interpreted_for < PATIENCE and _steps(arguments) <= MOST_STEPS
         if is_small and not os.environ.get("DTNB_COMPILE_FIRST") and self._is_on_its_way(arguments):
             return self._interpret
-        return super()._compile_for_args(*arguments)
+        return super()._compile_for_args(*arguments)  # type: ignore[misc]
 
     def _is_on_its_way(self, arguments: tuple) -> bool:
         """Whether the cache lacks the machine code for now. If it does, the code is ordered."""

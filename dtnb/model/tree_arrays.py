@@ -66,8 +66,7 @@ class Splits(NamedTuple):
     @classmethod
     def leaves(cls, n: int) -> "Splits":
         """No split, `n` times."""
-        shapes = (n, (n, 1), (n, 1, 1), (n, 1, 2), (n, 1, 1), n, n, n, 0)
-        return cls._make(map(np.full, shapes, _BLANKS))
+        return cls._make([field.repeat(n, axis=0) for field in _LEAF])
 
     @classmethod
     def from_padded(cls, branch: np.ndarray, **fields: np.ndarray) -> "Splits":
@@ -121,6 +120,7 @@ class Splits(NamedTuple):
 
 
 _BLANKS = Splits._make([np.int32(0), np.int32(-1), np.inf, 0, np.nan, np.int32(LARGEST), False, False, np.int16(0)])
+_LEAF = list(map(np.full, [1, (1, 1), (1, 1, 1), (1, 1, 2), (1, 1, 1), 1, 1, 1, 0], _BLANKS))
 
 
 @kernel

@@ -56,7 +56,7 @@ print(call())
 def test_a_process_that_ends_does_not_wait_and_leaves_no_half_entry(tmp_path):
     script = """
 background.GATHERING, start, started = 0, background.start, []
-background.start = lambda *task, **streams: started.append(start(*task, **streams)) or started[0]
+background.start = lambda *task: started.append(start(*task)) or started[0]
 print(call())
 while not started:
     time.sleep(0.01)

@@ -186,7 +186,7 @@ class LazySample(Sample):
         routes = Routes.of(self.fields, arrays)
         leaves = np.array([leaf for segment in segments for leaf in segment], np.int64)
         segment_of = np.repeat(np.arange(len(segments)), list(map(len, segments)))
-        totals = {}
+        totals: dict[str, Moments] = {}
         for batch in batches(list(asked)):
             routed = routes.follow(wider.cases([*routes.used, *batch], ()), leaves)
             columns = {key(i): (asked[i], wider.predictors[i]) for i in batch}

@@ -47,6 +47,7 @@ class Counted(NamedTuple):
     """float64 [slot, class, value]."""
 
     @classmethod
+    @lru_cache(32)
     def none(cls, nodes: int) -> "Counted":
         """None of so many nodes."""
         return cls(np.full(nodes, -1), np.empty((0, 0, 0)))

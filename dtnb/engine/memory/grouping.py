@@ -21,7 +21,7 @@ class Grouping(NamedTuple):
     """int64 [entry], ascending."""
     group: np.ndarray
     """int64 [entry]."""
-    count: np.ndarray
+    count: np.ndarray  # type: ignore[assignment]
     """float64 [entry]: how many of the row's cases are in the group."""
     groups: int
 

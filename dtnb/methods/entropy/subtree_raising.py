@@ -56,7 +56,7 @@ class Pile(NamedTuple):
 
 def pruned_by_errors(rows: Rows, full: TreeArrays, costs: np.ndarray, confidence: float) -> TreeArrays:
     """The pruned tree. Below a node that was raised, the totals are still those of `full`."""
-    kept, places, caution = np.count_nonzero(rows.counts), len(full), PessimisticError.of(confidence)
+    kept, places, caution = int(np.count_nonzero(rows.counts)), len(full), PessimisticError.of(confidence)
     capacity = 4 * int(full.inherit(np.minimum(full.sums.n, kept), np.add).max()) + kept
     while True:  # shared cases multiply, so the room that they need is not known beforehand
         shape = Shape(full.splits._replace(arity=full.splits.arity.copy()), full.first, np.arange(places))

@@ -145,9 +145,7 @@ class Quest(CostComplexity):
 
 def _tested(sums: np.ndarray, df: float) -> tuple[float, ...]:
     """The statistics of branches that the user chose: the test is of those, and there is no search to allow for."""
-    table, room = (
-        np.dstack([sums, sums.sum(axis=-1)]),
-        TestWorkspace.of(*sums.shape, np.empty(0), df, is_searched=False),
-    )
-    chi_square, df, df2, log_p = significance(table, np.arange(len(table)), PEARSON, room)
+    table, (groups, rows, classes) = np.dstack([sums, sums.sum(axis=-1)]), sums.shape
+    room = TestWorkspace.of(groups, rows, classes, np.empty(0), df, is_searched=False)
+    chi_square, df, df2, log_p = significance(table, np.arange(groups), PEARSON, room)
     return chi_square, math.nan, math.nan, df, df2, log_p, float(table[:, COUNT, -1].min())

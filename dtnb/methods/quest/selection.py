@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtnb.compiled import inlined, kernel
+from dtnb.compiled import inlined, kernel, signed
 from dtnb.engine.candidates import NOMINAL, Candidates
 from dtnb.engine.design_tables import FREEDOM
 from dtnb.engine.histograms import Histograms
@@ -88,7 +88,7 @@ def _chi_square(sums: np.ndarray, crosstab: Crosstab, room: TestWorkspace) -> Ou
             for k in range(sums.shape[2]):
                 crosstab.table[at, row, k] = sums[at, row, k]
             crosstab.table[at, row, TOTAL] = total_of(sums, at, row)
-    return significance(crosstab.table, crosstab.answers[: len(sums)], np.int64(PEARSON), room)
+    return significance(crosstab.table, crosstab.answers[: len(sums)], signed(PEARSON), room)
 
 
 @inlined
@@ -98,4 +98,4 @@ def _anova(sums: np.ndarray, work: QuestWorkspace, of_distances: bool, room: Tes
     if sums.shape[1] > FREEDOM:  # a class, unlike an answer, is not confined to a few clusters
         for k in range(sums.shape[2]):
             work.spread[k, FREEDOM, TOTAL] = 1e30
-    return significance(work.spread, work.present[:classes], np.int64(F), room)
+    return significance(work.spread, work.present[:classes], signed(F), room)
