@@ -59,7 +59,7 @@ def test_clicks_edit_the_tree_and_the_tabs_follow(notebook, start, cable):
     notebook.click("[data-do=collapse]")
     assert notebook.leaves() == 4
     notebook.click("[data-do=undo]", "[role=tab][value=gains]")
-    assert notebook.find(".dtnb-table tbody tr:not(.totals)").count() == 6
+    assert notebook.find(".dtnb-table tbody tr:not(.totals, .lead)").count() == 6
     assert notebook.printed("print(builder.tree.nodes.n.tolist())") == str(expected.nodes.n.tolist())
 
 
@@ -197,7 +197,10 @@ def test_in_a_small_window_with_long_questions_all_can_be_used(notebook):
 
     notebook.click("[role=tab][value=gains]")
     assert max(row["height"] for row in boxes(notebook, "tbody tr")) < panel["height"] / 2.5
-    headings, cells = boxes(notebook, "thead tr:last-child th"), boxes(notebook, "tbody tr:first-child td")
+    headings, cells = (
+        boxes(notebook, "thead tr:last-child th"),
+        boxes(notebook, "tbody tr:nth-child(1 of :not(.lead)) td"),
+    )
     assert [box["x"] for box in headings] == [box["x"] for box in cells]
     notebook.page.set_viewport_size({"width": 1366, "height": 768})
 
@@ -218,7 +221,7 @@ def test_a_tree_in_a_database_is_edited(notebook):
     notebook.fill("input[data-do=type-cut]", "40")
     notebook.click("[data-do=apply]", "[role=tab][value=gains]")
     assert notebook.printed("print(builder.tree.nodes.n.tolist())") == "[442.0, 239.0, 203.0]"
-    assert notebook.find(".dtnb-table tbody tr:not(.totals)").count() == 2
+    assert notebook.find(".dtnb-table tbody tr:not(.totals, .lead)").count() == 2
 
 
 @pytest.mark.skipif(not FIREFOX, reason="there is no firefox on PATH")
