@@ -249,6 +249,11 @@ def test_a_stray_word_among_amounts_is_missing_and_noted(read_text):
     assert np.nansum(survey.values("pay")) == 884.5 and "about 5" in repr(survey.codebook())
 
 
+def test_a_word_among_ids_is_an_id(read_text):
+    survey = read_text("short_id\n" + "\n".join(map(str, range(7000, 7300, 3))) + "\nlaura\n")
+    assert cells(pd.Series(survey.given["short_id"].codes))[-2:] == ["7297", "laura"] and not survey.predictors()
+
+
 def test_many_words_among_numbers_are_neither_dropped_nor_categories(read_text):
     survey = read_text("hours\n" + "\n".join(map(str, range(2, 60, 2))) + "\nabout 5" * 6)
     assert not survey.predictors() and "about 5" in repr(survey.codebook())

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from dtnb.survey.column import Column
 from dtnb.survey.infer.ordering import scale_order
+from dtnb.survey.infer.screening import suggested_by
 from dtnb.survey.infer.strays import are_strays
 from dtnb.survey.infer.wording import fold, is_no_number, spelling, unguarded
 from dtnb.survey.io.notes import CellNote
@@ -109,6 +110,8 @@ class Texts:
             return None
         if not (strays := [word for word in words if not _marks_a_gap(word, n_numbers)]):
             return self._as_numbers(amounts, words, [])
+        if suggested_by(self._name) is SetAside.ID:
+            return None
         if n_numbers < 200 and scale_order([text for text in texts if not is_no_number(text)]):
             return None
         rows = self._rows()
