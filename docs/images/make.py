@@ -18,7 +18,7 @@ def picture_the_builder() -> None:
     """In real JupyterLab, with the older viewers selected and a second cut being tried."""
     with tempfile.TemporaryDirectory() as folder, jupyterlab(Path(folder)) as lab:
         notebook = lab.open(lab.chromium(device_scale_factor=2), "cable_tv.ipynb")
-        notebook.page.set_viewport_size({"width": 1440, "height": 880})
+        notebook.page.set_viewport_size({"width": 1440, "height": 970})
         notebook.run(CELL)
         notebook.click('[data-node="2"]', "[data-do=add-cut]")
         notebook.page.mouse.move(0, 0)

@@ -10,7 +10,7 @@ from dtnb.errors import Error
 from dtnb.model import Model, Moments, variance
 from dtnb.model.moments import WEIGHT_SQUARED, ratio
 from dtnb.survey import Variable
-from dtnb.survey.infer.focus import default_focus
+from dtnb.survey.infer.focus import default_box
 
 Z = 1.959963984540054
 SMALL_BASE = 30  # effective cases, below which a figure is flagged
@@ -71,7 +71,7 @@ def focus_of(model: Model, focus: object = None) -> Focus | None:
             raise Error(f"{target.name!r} is a scale, so it has no class {focus!r}. Leave the focus out.")
         return None
     if focus is None:
-        return Focus.of(target, [default_focus(target, model.root.sums.shares)])
+        return Focus.of(target, default_box(target, model.root.sums.shares))
     answers = list(focus) if isinstance(focus, Several) else [focus]
     if not answers:
         raise Error(f"The focus names no answer. Give one or more of {list(target.answers)[:10]}.")

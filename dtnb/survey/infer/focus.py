@@ -6,6 +6,19 @@ from dtnb.survey.infer.ordering import steps_among
 from dtnb.survey.infer.wording import is_non_answer, says
 from dtnb.survey.variable import Variable
 
+RARE = 0.1  # a share at the top of a scale below which segments would show little but zeros
+
+
+def default_box(target: Variable, shares: np.ndarray) -> list[int]:
+    """The positions of the default focus: the favourable answer, or the top two of a scale if few gave that.
+
+    >>> default_box(Variable("q", "ordinal", levels=(1, 2, 3, 4, 5)), np.array([0.2, 0.2, 0.3, 0.25, 0.05]))
+    [4, 3]
+    """
+    best, last = default_focus(target, shares), len(target.steps) - 1
+    is_end = target.measure == "ordinal" and last >= 3 and best in (0, last) and target.focus is None
+    return [best, 1 if best == 0 else last - 1] if is_end and shares[best] < RARE else [best]
+
 
 def default_focus(target: Variable, shares: np.ndarray) -> int:
     """The position of the favourable or affirmative answer. `shares` are those of the target's levels.
