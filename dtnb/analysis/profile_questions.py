@@ -1,6 +1,5 @@
 """Which questions a profile shows, and their totals."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -14,6 +13,7 @@ from dtnb.model.disclosure import identifies, is_few
 from dtnb.model.moments import COUNT
 from dtnb.survey import Survey, Variable
 from dtnb.survey.infer.typed import private
+from dtnb.survey.infer.wording import says
 from dtnb.survey.notes import Notice
 
 MOST_QUESTIONS = 10  # that are chosen, besides those that the tree splits on
@@ -21,13 +21,6 @@ RARE = "Rare answers, taken together"
 MOST_ANSWERS = 100
 MOST_ANSWERS_UNASKED = 20
 MOST_DEMOGRAPHICS = 5
-DEMOGRAPHIC = re.compile(
-    r"(f_|what is your |respondent'?s? )?"
-    r"(sex|gender|age( group| band|cat)?|(household |family )?income"
-    r"|(years of |level of )?(educ(ation|2|cat)?|schooling))\W*"
-    r"|(您|你)?的?(性别|年龄|学历|最高学历|月收入)段?(是|为)?\W*",
-    re.IGNORECASE,
-)
 
 
 def banner_of(
@@ -73,7 +66,9 @@ def _discreet(crosstab: Crosstab, under: float) -> Crosstab:
 
 def is_demographic(variable: Variable) -> bool:
     """Whether it is one of the questions by which a client pictures people, such as their age."""
-    return not variable.group and any(DEMOGRAPHIC.fullmatch(text) for text in (variable.name, variable.title))
+    return not variable.group and any(
+        says(text.rstrip("?？"), "demographic") for text in (variable.name, variable.title)
+    )
 
 
 def _chosen(crosstabs: Sequence[Crosstab], defining: set[str]) -> list[Crosstab]:

@@ -43,7 +43,7 @@ def _charted(study: Study) -> tuple[list[int], list[Label], str]:
         f"{FLAG if small else ''}{percent(share)}" for share, small in zip(rows.share, rows.small_base, strict=True)
     ]
     labels = [label(study, study.segments[int(id)], size) for id, size in zip(rows.node, sizes, strict=True)]
-    notes = [study.base() + say("."), *small_note(study)]
+    notes = [study.base() + say("."), *small_note(study), *order_note(study)]
     if len(study.segments) > MOST_SEGMENTS:
         notes.append(say("These are the {n} largest of {all} segments.", n=MOST_SEGMENTS, all=len(study.segments)))
     return rows.index.tolist(), labels, say.joined(*notes)
@@ -52,6 +52,16 @@ def _charted(study: Study) -> tuple[list[int], list[Label], str]:
 def small_note(study: Study) -> list[str]:
     """What the star means, if any segment has one."""
     return [study.say("{flag} Too few respondents to rely on.", flag=FLAG)] if study.gains.small_base.any() else []
+
+
+def order_note(study: Study) -> list[str]:
+    """Why the segments are not in the order of their figures, if they are not."""
+    say, values = study.say, study.gains.value[: len(study.segments)].dropna()
+    if values.is_monotonic_decreasing or study.is_mixed:
+        return []
+    return [
+        say("Segments keep their original order.") if study.is_tested else say("Segments are in their expected order.")
+    ]
 
 
 def rates(study: Study) -> Bars:

@@ -78,7 +78,7 @@ def segments(study: Study) -> Table:
         TableColumn("low", say("95% range"), shown, beyond, until="high"),
         TableColumn("points", say("Index"), INDEX, beyond),
     ]
-    notes = exhibits.small_note(study)
+    notes = [*exhibits.small_note(study), *exhibits.order_note(study)]
     if is_corrected:
         notes.append(say("“Expected” allows for the luck that makes segments look more different than they are."))
     if frame.lift.notna().any():

@@ -1,6 +1,7 @@
 """Native tables."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
@@ -50,17 +51,13 @@ def paged(grid: Grid, room: Box, size: float = 11) -> Iterator[tuple[list[Line],
 
 
 def _blocks(lines: Sequence[Line], room: float) -> Iterator[list[Line]]:
-    """Runs of lines that stay together: a group, or as much of it as fits under its heading."""
-    block: list[Line] = []
-    for line in lines:
-        if block and (line.is_group or not block[0].is_group):
-            yield block
-            block = []
-        elif len(block) > 1 and sum(one.height for one in block) + line.height > room:
-            yield block
-            block = block[:1]
-        block.append(line)
-    yield block
+    """Runs of lines that stay together: a line outside any group, a group, or an even part of one under its heading."""
+    starts = [i for i, line in enumerate(lines) if line.is_group] + [len(lines)]
+    yield from ([line] for line in lines[: starts[0]])
+    for start, end in pairwise(starts):
+        heading, *rest = lines[start:end]
+        for run in fitting.filling(rest, [line.height for line in rest], room - heading.height):
+            yield [heading, *run]
 
 
 def _head(grid: Grid, widths: Sequence[float], size: float) -> list[Line]:
