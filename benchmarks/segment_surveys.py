@@ -62,7 +62,7 @@ def tuning_surveys() -> dict[str, pd.DataFrame]:
 
 
 def other_surveys() -> dict[str, pd.DataFrame]:
-    """Those that were first run when the design was settled, and then bore only on the size limits."""
+    """Those that were first run when the design was settled. They bore on the size limits, and on looking ahead."""
     values = _packaged("stevedata", "wvs_usa_abortion")
     return {
         "yrbss": _population(_packaged("openintro", "yrbss"), "physically_active_7d", lambda y: y >= 5),

@@ -20,14 +20,19 @@ def importance(model: Model) -> dict[str, np.ndarray]:
     return {
         "splits": np.bincount(variables[:, 0], minlength=count),
         "as_primary": np.bincount(variables[:, 0], improvement, count).astype(float),
-        "as_surrogate": np.bincount(variables[node, test + 1], improvement[node] * agreement, count).astype(float),
+        "as_surrogate": np.bincount(
+            variables[node, test + 1], improvement[node] * np.nan_to_num(agreement), count
+        ).astype(float),
     }
 
 
 def criterion(model: Model, say: Words) -> Statistic | None:
     """The method's statistic that adds up over splits. Without one, the fall in Gini impurity or variance serves."""
-    statistics = registry.describe(model, say).statistics
-    return next((s for s in statistics if s.importance and s.name in model.info.statistics), None)
+    names, known = model.info.statistics, model.arrays.splits.statistics[~model.arrays.is_leaf, 0]
+    for statistic in registry.describe(model, say).statistics:
+        if statistic.importance and statistic.name in names:  # a tree from another program may not have its values
+            return None if len(known) and np.isnan(known[:, names.index(statistic.name)]).any() else statistic
+    return None
 
 
 def improvements(model: Model) -> np.ndarray:

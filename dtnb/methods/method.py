@@ -16,7 +16,7 @@ from dtnb.model import FitInfo, Model, Moments, PriorsAndCosts, Pruning, Splits,
 from dtnb.model.priors_and_costs import Costs, Priors
 from dtnb.text.words import Words
 
-SPLIT = int(Stop.SPLIT)  # NumPy is slow to compare an array with a member of an enum
+SPLIT = int(Stop.SPLIT)  # NumPy is slow to take a member of an enum, so loops use its value
 SLACK = 1e-6  # fractional cases add up to a whole count only within rounding error
 
 
@@ -177,13 +177,13 @@ class Method(ABC):
     def _limits(self, nodes: Moments, depth: int, may_grow: np.ndarray) -> np.ndarray:
         """Why each node is not even searched. Of several reasons, the last one listed here is given."""
         n, stop = nodes.n, np.zeros(len(may_grow), np.int8)
-        stop[~may_grow] = Stop.NOT_GROWN
-        stop[n < 2 * self.least_child - SLACK] = Stop.MIN_CHILD
+        stop[~may_grow] = Stop.NOT_GROWN.value
+        stop[n < 2 * self.least_child - SLACK] = Stop.MIN_CHILD.value
         if self.max_depth is not None and depth >= self.max_depth:
-            stop[:] = Stop.MAX_DEPTH
-        stop[n < self.least_parent - SLACK] = Stop.MIN_PARENT
-        stop[nodes.is_pure] = Stop.PURE
-        stop[n == 0] = Stop.EMPTY
+            stop[:] = Stop.MAX_DEPTH.value
+        stop[n < self.least_parent - SLACK] = Stop.MIN_PARENT.value
+        stop[nodes.is_pure] = Stop.PURE.value
+        stop[n == 0] = Stop.EMPTY.value
         return stop
 
     def full_tree(self, levels: int = UNLIMITED) -> TreeArrays:

@@ -106,3 +106,8 @@ def test_settings_are_those_that_grow_the_same_tree(frame):
     assert (settings["prune"], settings["min_child"]) == (None, 5)
     assert not {"criterion", "se", "folds", "max_depth"} & set(settings)
     assert dtnb.cart(frame.assign(y=np.arange(300) / 7), "y", **settings) == tree
+
+
+@pytest.mark.parametrize("name", ["drug_c50", "car_crt"])
+def test_a_tree_without_its_method_s_statistics_has_importance_from_its_totals(shared, name):
+    assert dtnb.load(shared / f"reference/spss/{name}.pmml").importance().frame.share.sum() == pytest.approx(1)

@@ -115,8 +115,10 @@ def shares_of(outcomes: list[Outcome], seed: int) -> Shares:
     """The questions' shares of all these outcomes of one smooth model together."""
     smooth = outcomes[0].smooth
     if not smooth.has_findings:
-        return Shares(*np.zeros((3, len(smooth.sample.predictors))), 0.0)
-    explained = sum(outcome.explained(seed) for outcome in outcomes) / sum(outcome.variance for outcome in outcomes)
+        nothing = np.zeros(len(smooth.sample.predictors))
+        return Shares(nothing, nothing, nothing, 0.0)
+    explained = np.sum([outcome.explained(seed) for outcome in outcomes], axis=0)
+    explained /= sum(outcome.variance for outcome in outcomes)
     explained = explained + _through_interactions(smooth, explained[0], seed)
     shares = explained / explained.sum(axis=1, keepdims=True)
     low, high = np.quantile(shares[1:], [0.025, 0.975], axis=0)

@@ -8,13 +8,14 @@ import numpy as np
 
 from dtnb.errors import check_choice
 from dtnb.methods.binary.method import Binary
-from dtnb.methods.description import Description, Options
+from dtnb.methods.description import Description, Options, Statistic
 from dtnb.methods.pruning.cost_complexity import CostComplexity
 from dtnb.model import Moments, Stop
 from dtnb.model.disclosure import FEWEST
 from dtnb.text.words import Words
 
 STEADY = 15  # cases in a leaf of an adjusted tree, unless the sample is small or the classes are many
+DOUBTED = 8  # likewise, the cases in a smaller branch that halve a split's improvement
 IN_GINI = {"gini": 1, "twoing": 2, "ordered": 0.5}  # each criterion's improvement, for two classes
 
 
@@ -44,9 +45,11 @@ class Cart(CostComplexity, Binary):
             "Classification and Regression Trees. Wadsworth.",
         )
         if options.get("adjust"):
+            adjusted = Statistic("adjusted_improvement", say("Adjusted improvement"), ranks=True)
             growing = replace(
                 growing,
-                ranking=say("The ranks allow for the luck of a question with many answers, and of a small branch."),
+                statistics=(*growing.statistics, adjusted),
+                ranking=say("“Adjusted” allows for the luck of a question with many answers, and of a small branch."),
                 advice={Stop.NOT_SIGNIFICANT: say("No split does better than chance. Use adjust=False to go on.")},
             )
         return cls.with_pruning(growing, options, say)
@@ -54,8 +57,24 @@ class Cart(CostComplexity, Binary):
     def default_min_child(self) -> float:
         """Half a per cent of the cases, and at least five. An adjusted search wants up to 15."""
         n = float(self.sample.sums.n)
-        steady = min(STEADY, n / 15 / self.contrasts**2) if self.adjust else 0
+        steady = min(STEADY, n / 15 / self._contrasts**2) if self.adjust else 0
         return math.ceil(max(FEWEST, n / 200, steady))
+
+    @property
+    def _contrasts(self) -> int:
+        """The number of classes less one; 1 for a scale."""
+        return max(len(self.sample.target.levels) - 1, 1)
+
+    @property
+    def doubted(self) -> float:
+        return DOUBTED / self._contrasts**2 if self.adjust else 0.0
+
+    def assess(self, children: Moments) -> tuple[float, ...]:
+        """The user chose the branches, so only their size is allowed for."""
+        improvement, smaller = super().assess(children)
+        if not self.adjust:
+            return improvement, smaller
+        return improvement, smaller, improvement * smaller / (smaller + self.doubted)
 
     def chance(self, nodes: Moments) -> np.ndarray:
         if not self.adjust:

@@ -17,7 +17,6 @@ from dtnb.model import FitInfo, Moments, Splits, Stop, TreeArrays
 from dtnb.text.words import Words
 
 TIE = 1e-10  # improvements within this part of the node's impurity are equal
-DOUBTED_CASES = 8.0  # see `SplitSettings.doubted`; fewer with many classes, some of which are small
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,9 +58,9 @@ class Binary(Method):
         return 0
 
     @property
-    def contrasts(self) -> int:
-        """The number of classes less one; 1 for a scale."""
-        return max(len(self.sample.target.levels) - 1, 1)
+    def doubted(self) -> float:
+        """See `SplitSettings.doubted`."""
+        return 0.0
 
     @cached_property
     def _slots(self) -> Slots:
@@ -93,8 +92,8 @@ class Binary(Method):
             ranges=self.cut_ranges,
             unit=float(self.sample.sums.weight),
             tolerance=self.tolerance(nodes),
-            chance=(chance := self.chance(nodes)),
-            doubted=DOUBTED_CASES / self.contrasts**2 if len(chance) else 0.0,
+            chance=self.chance(nodes),
+            doubted=self.doubted,
         )
         found = Candidates.blank(self._slots, len(settings.tolerance), len(self.statistics))
         frontier.scan(lambda histograms: self.tried.append(search_block(histograms, settings, found)))
@@ -102,12 +101,12 @@ class Binary(Method):
 
     def choose(self, found: Candidates, nodes: Moments) -> tuple[np.ndarray, np.ndarray]:
         best = found.best(self.tolerance(nodes))
-        improvement, smaller_child = found.statistics[np.arange(len(best)), best].T
-        verdict = np.zeros(len(best), np.int8)
-        verdict[improvement < self.min_improvement * (1 - TIE)] = Stop.MIN_IMPROVEMENT
-        verdict[smaller_child < self.least_child - SLACK] = Stop.MIN_CHILD
-        verdict[found.score[np.arange(len(best)), best] <= 0] = Stop.NOT_SIGNIFICANT
-        verdict[improvement == 0] = Stop.NO_SPLIT
+        chosen, verdict = (np.arange(len(best)), best), np.zeros(len(best), np.int8)
+        improvement, smaller_child = found.statistics[chosen].T[:2]
+        verdict[improvement < self.min_improvement * (1 - TIE)] = Stop.MIN_IMPROVEMENT.value
+        verdict[smaller_child < self.least_child - SLACK] = Stop.MIN_CHILD.value
+        verdict[found.score[chosen] <= 0] = Stop.NOT_SIGNIFICANT.value
+        verdict[improvement == 0] = Stop.NO_SPLIT.value
         return best, verdict
 
     def assess(self, children: Moments) -> tuple[float, ...]:

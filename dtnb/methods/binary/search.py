@@ -93,6 +93,7 @@ def _search(histograms: Histograms, settings: SplitSettings, work: SplitWorkspac
                 found.statistics[node, predictor, 1] = smaller
                 if len(settings.chance):
                     score -= settings.chance[node] * _luck(end - start, found.slots.measure[predictor] == NOMINAL)
+                    found.statistics[node, predictor, 2] = score
                 found.score[node, predictor] = score
 
 

@@ -1,5 +1,6 @@
 """Cost-complexity pruning with its options, for any method to inherit."""
 
+import math
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -9,7 +10,7 @@ from dtnb.errors import Error, check_choice, check_number
 from dtnb.methods.description import Description, Options
 from dtnb.methods.method import Method
 from dtnb.methods.pruning import weakest_link
-from dtnb.model import Pruning, Stop, TreeArrays
+from dtnb.model import Pruning, Stop, TreeArrays, variance
 from dtnb.model.priors_and_costs import Loss
 from dtnb.progress import progress
 from dtnb.text.words import Words
@@ -76,7 +77,7 @@ class CostComplexity(Method):
     def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, Pruning | None]:
         if self.prune is None:
             return full, None
-        steps = self._sequence(full)
+        steps, judge = self._sequence(full), self.sample
         if self.prune == "cv":
             folds = self.sample.folds(self.folds, int(self.seed))
             trials = progress(in_turn(self._trial, folds, self.sample.cells_in_memory), "Cross-validating")
@@ -84,8 +85,11 @@ class CostComplexity(Method):
         elif self.prune == "test":
             if self.test is None:
                 raise Error('prune="test" needs a test sample: pass test=, such as a part of survey.holdout().')
-            test = self.sample.alike(self.test, full.used)
-            steps = weakest_link.validate_path(steps, self.priors_and_costs, "test", [(steps, test)], test.sums)
+            judge = self.sample.alike(self.test, full.used)
+            steps = weakest_link.validate_path(steps, self.priors_and_costs, "test", [(steps, judge)], judge.sums)
+        if judge.design:
+            whole = judge.with_design(full.cut([0], Stop.PRUNED)).sums[0]
+            steps = replace(steps, se=steps.se * math.sqrt(max(float(variance.design_effect(whole)), 1)))
         steps = weakest_link.chosen(steps, self.se)
         return steps.subtree(steps.chosen), steps
 

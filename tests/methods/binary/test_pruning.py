@@ -124,3 +124,10 @@ def test_only_the_default_pruning_adjusts_the_search(options):
 @pytest.mark.parametrize("prune", ["cv", "training", None])
 def test_no_default_leaf_has_fewer_than_five_cases(prune):
     assert dtnb.cart(random_frame(0, rows=60, target="scale"), "y", prune=prune).nodes.n.min() >= 5
+
+
+def test_clusters_of_copies_widen_the_standard_error_of_the_risk():
+    copies = dtnb.Survey(pd.concat([random_frame(0, rows=100).assign(psu=range(100))] * 4, ignore_index=True))
+    trees = [dtnb.cart(s, "y", ["region"], prune="training") for s in (copies, copies.weighted(cluster="psu"))]
+    plain, clustered = (tree.model.pruning.se for tree in trees)
+    assert clustered == pytest.approx(2 * plain, rel=0.01)
