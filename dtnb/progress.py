@@ -25,7 +25,8 @@ def progress(steps: Iterable[T], doing: str, total: int | None = None) -> Iterat
             from tqdm import tqdm
 
             place = {"file": _CellOutput(), "position": 0, "ncols": 80} if _is_in_notebook() else {}
-            yield from tqdm(remaining, doing, total, initial=done, leave=False, **place)
+            words = None if total else "{desc}: {n} steps done [{elapsed}]"
+            yield from tqdm(remaining, doing, total, initial=done, leave=False, bar_format=words, **place)
 
 
 def _is_in_notebook() -> bool:

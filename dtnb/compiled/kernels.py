@@ -23,7 +23,7 @@ from dtnb.progress import is_quiet
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-PATIENCE = 3.0  # seconds of interpreting one kernel, after which it is quicker to compile it
+PATIENCE = 2.0  # seconds of interpreting one kernel, after which it is quicker to compile it
 MOST_STEPS = 1_000_000  # in one interpreted call, each of which takes about a microsecond
 
 # Reference counting is off: in a hot loop it costs more than the work. So compiled code cannot allocate,

@@ -46,6 +46,20 @@ class Cells(NamedTuple):
             return np.where(self.wide[~place] == MISSING, np.nan, self.wide[~place])
         return np.where(self.narrow[:, place], self.narrow[:, place] - 1.0, np.nan)
 
+    def digests(self) -> np.ndarray:
+        """A hash of each row, by which rows can be put in an order that depends only on their contents."""
+        digests = np.empty(len(self.narrow), np.uint64)
+        _digest(self, np.empty(1), digests)
+        return digests
+
+    def hold_small_integers(self) -> np.ndarray:
+        """Whether each predictor is a scale of whole numbers under 1,000 in size, such as a rating or an age."""
+        found = self.is_scale & (self.place >= 0)
+        for predictor in np.flatnonzero(self.is_scale & ~found):
+            numbers = self.wide[~self.place[predictor]]
+            found[predictor] = _are_small_integers(numbers[:100]) and _are_small_integers(numbers)
+        return found
+
     def take(self, rows: np.ndarray) -> "Cells":
         """The rows at these positions."""
         return self._replace(narrow=self.narrow.take(rows, axis=0), wide=self.wide.take(rows, axis=1))
@@ -117,6 +131,23 @@ def _whole_numbers_to_bytes(numbers: np.ndarray, out: np.ndarray) -> bool:
     return True
 
 
+def _are_small_integers(numbers: np.ndarray) -> bool:
+    return bool(((numbers == MISSING) | ((numbers == numbers.round()) & (abs(numbers) < 1000))).all())
+
+
 def _to_numbers(is_scale: bool, values: np.ndarray, out: np.ndarray) -> None:
     out[:] = values
     out[~np.isfinite(out) if is_scale else values < 0] = MISSING
+
+
+@kernel
+def _digest(cells: Cells, number: np.ndarray, digests: np.ndarray) -> None:
+    """Hash each row's predictors, however they are stored. `number` is scratch space."""
+    bits = number.view(np.uint64)
+    for row in range(len(digests)):
+        digest = np.uint64(0)
+        for place in cells.place:
+            number[0] = value_at(cells, row, place) + 0.0  # the sum turns -0 into 0
+            digest = (digest ^ bits[0]) * np.uint64(0x9E3779B97F4A7C15)
+            digest = (digest ^ (digest >> np.uint64(29))) + np.uint64(1)
+        digests[row] = digest

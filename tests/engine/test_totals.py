@@ -90,3 +90,10 @@ def test_shares_of_classes_grow_the_tree_of_repeated_rows():
 def test_a_database_names_what_needs_its_rows():
     with pytest.raises(dtnb.Error, match="simplify=True needs the rows in memory"):
         training_sample(in_duckdb(plain_frame(7)), "y", PREDICTORS).rows("simplify=True")
+
+
+@pytest.mark.parametrize("store", STORES)
+def test_scales_of_small_integers_are_known_even_if_some_are_negative(store):
+    frame = plain_frame(8, missing=0.1)
+    frame = frame.assign(balance=frame.age - 50, income=frame.age * 1000, late=frame.age.mask(frame.index > 390, 0.5))
+    assert training_sample(store(frame), "y", ["age", "balance", "spend", "income", "late"]).whole == ("age", "balance")

@@ -73,7 +73,7 @@ class LazySample(Sample):
             unapplied_weights=tuple(survey.unapplied_weights()),
             notices=notices,
             reduced=tuple(variables[i].name for i in rough),
-            whole=tuple(v.name for v in variables if v.name in stats.counts and _holds_bytes(survey, v)),
+            whole=tuple(v.name for v in variables if v.name in stats.counts and _holds_small_integers(survey, v)),
             table=table,
             outcome=LazyColumn.of(stats, outcome),
             fields={i: LazyColumn.of(stats, variable) for i, variable in enumerate(variables)},
@@ -255,9 +255,9 @@ def _needed(table: LazyTable, target: str, predictors: Sequence[str] | None, *we
     ]
 
 
-def _holds_bytes(survey: Survey, variable: Variable) -> bool:
+def _holds_small_integers(survey: Survey, variable: Variable) -> bool:
     values = survey.values(variable.name)
-    return variable.is_scale and Cells.of([variable], {0: values}, len(values)).place[0] >= 0
+    return variable.is_scale and Cells.of([variable], {0: values}, len(values)).hold_small_integers()[0]
 
 
 def _centre(values: np.ndarray) -> float:

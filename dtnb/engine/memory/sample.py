@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dtnb.compiled import kernel
 from dtnb.engine import intake
 from dtnb.engine.design import with_design
 from dtnb.engine.interface import Overlap, Rows, Sample
@@ -20,7 +19,7 @@ from dtnb.engine.memory.grouping import Grouping
 from dtnb.engine.memory.node_rows import NodeRows
 from dtnb.errors import Error, check_number
 from dtnb.model import Model, Moments, TreeArrays, Wave
-from dtnb.model.cells import Cells, value_at
+from dtnb.model.cells import Cells
 from dtnb.model.predicting import leaf_positions
 from dtnb.model.routing import route
 from dtnb.survey import Survey, Variable, as_survey
@@ -72,7 +71,7 @@ class MemorySample(Sample):
             unapplied_weights=tuple(survey.unapplied_weights()),
             notices=notices,
             sources=survey.sources,
-            whole=tuple(variable.name for variable in compress(variables, cells.is_scale & (cells.place >= 0))),
+            whole=tuple(variable.name for variable in compress(variables, cells.hold_small_integers())),
             survey=survey,
             encoding=Encoding(cells, variables),
             y=y,
@@ -293,9 +292,7 @@ class MemorySample(Sample):
 
     def _row_keys(self, samples: Sequence["MemorySample"]) -> list[np.ndarray]:
         """Arrays that tell rows apart by their contents: their predictors in these samples, target and weight."""
-        digests = np.zeros((len(samples), len(self.counts)), np.uint64)
-        for sample, digest in zip(samples, digests, strict=True):
-            _digest(sample.cells, np.empty(1), digest)
+        digests = [sample.cells.digests() for sample in samples]
         return [*digests, self.y] if self.weights is None else [*digests, self.y, self.weights]
 
 
@@ -310,16 +307,3 @@ class CommonFolds(NamedTuple):
 
     folds: Any
     among: Sequence[MemorySample]
-
-
-@kernel
-def _digest(cells: Cells, number: np.ndarray, digests: np.ndarray) -> None:
-    """Hash each row's predictors, however they are stored. `number` is scratch space."""
-    bits = number.view(np.uint64)
-    for row in range(len(digests)):
-        digest = np.uint64(0)
-        for place in cells.place:
-            number[0] = value_at(cells, row, place) + 0.0  # the sum turns -0 into 0
-            digest = (digest ^ bits[0]) * np.uint64(0x9E3779B97F4A7C15)
-            digest = (digest ^ (digest >> np.uint64(29))) + np.uint64(1)
-        digests[row] = digest

@@ -131,7 +131,8 @@ def test_an_enum_is_ordinal():
     order = list(frame.rating.cat.categories)
     eager = dtnb.cart(frame, "y", prune=None)
     assert_same(dtnb.cart(in_polars(frame).cast({"rating": pl.Enum(order)}), "y", prune=None), eager)
-    assert_same(dtnb.cart(duckdb.from_arrow(pa.table(frame)), "y", prune=None), eager)
+    with_enum = in_duckdb(frame).select(f"rating::enum{tuple(order)} as rating, y")
+    assert_same(dtnb.cart(with_enum, "y", prune=None), eager)
 
 
 @pytest.mark.parametrize(
