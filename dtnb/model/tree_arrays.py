@@ -120,7 +120,8 @@ class Splits(NamedTuple):
 
 
 _BLANKS = Splits._make([np.int32(0), np.int32(-1), np.inf, 0, np.nan, np.int32(LARGEST), False, False, np.int16(0)])
-_LEAF = list(map(np.full, [1, (1, 1), (1, 1, 1), (1, 1, 2), (1, 1, 1), 1, 1, 1, 0], _BLANKS))
+_LEAF_SHAPES = ((1,), (1, 1), (1, 1, 1), (1, 1, 2), (1, 1, 1), (1,), (1,), (1,), (0,))
+_LEAF = [np.full(shape, blank) for shape, blank in zip(_LEAF_SHAPES, _BLANKS, strict=True)]
 
 
 @kernel
