@@ -295,7 +295,8 @@ class Tree:
     def __repr__(self) -> str:
         model, say = self.model, Words()
         leaves = "1 leaf" if self.n_leaves == 1 else f"{self.n_leaves:,} leaves"
-        return f"<{phrases.method(model, say)} tree of {model.target.name!r}: {leaves}, {phrases.cases(model, say)}>"
+        method = phrases.method(model, say).removesuffix(" tree")
+        return f"<{method} tree of {model.target.name!r}: {leaves}, {phrases.cases(model, say)}>"
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return self.draw()._repr_mimebundle_()

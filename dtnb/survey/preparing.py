@@ -101,7 +101,7 @@ def _giveaways(target: Column, columns: Sequence[Column], known: Names, routing:
     In data with no sign of a questionnaire, a perfect predictor may be the very finding, so it is only pointed out.
     """
     reasons, by_name = dict(known), {column.name: column for column in columns}
-    if target.variable.has(Remark.ASSIGNED) and not known:
+    if (target.variable.has(Remark.ASSIGNED) or _is_question(target.variable)) and not known:
         reasons = dict.fromkeys(parts_of_sum(target, columns, cases), Notice.SOURCES)
     for name, gives in restatements(target, [c for c in columns if c.name not in known], cases).items():
         pair = target.variable, by_name[name].variable

@@ -9,6 +9,8 @@ from dtnb.survey.column import Column
 FEWEST = 30  # cases, below which an exact match may be chance
 GLANCE = 32  # cases of each of two kinds, which rule out nearly every variable
 MOST_PARTS = 30  # of a sum
+ENOUGH = 500  # cases, in which an exact sum shows as well as in all
+ROUNDING = 0.02  # of a standard deviation, by which a rounded mean of items may be out
 FEW_VALUES = 12  # of a scale that may as well be codes
 
 
@@ -27,13 +29,13 @@ def restatements(target: Column, columns: Sequence[Column], cases: np.ndarray) -
 
 
 def parts_of_sum(target: Column, columns: Sequence[Column], cases: np.ndarray) -> list[str]:
-    """The scales of which a scale is exactly a weighted sum, such as the items of an index; none if there are none."""
-    scales = [column for column in columns if column.variable.is_scale]
+    """The numbers and ratings of which a scale is a weighted sum, such as the items of an index, if there are such."""
+    scales = [column for column in columns if column.variable.measure != "nominal"]
     if not (target.variable.is_scale and scales):
         return []
-    y = target.values[cases].astype(float)
-    x = np.array([column.values[cases] for column in scales], float)
-    x = np.where(np.isfinite(x), x, np.nan)
+    rows = np.flatnonzero(cases)[:ENOUGH]
+    y = target.values[rows].astype(float)
+    x = np.array([np.where(_is_answered(c, c.values[rows]), c.values[rows], np.nan) for c in scales], float)
     filled = np.nan_to_num(x - np.nansum(x, axis=1, keepdims=True) / np.isfinite(x).sum(axis=1, keepdims=True).clip(1))
     chosen: list[int] = []
     spread, residual = np.linalg.norm(filled, axis=1).clip(1e-300), y - y.mean()
@@ -44,11 +46,13 @@ def parts_of_sum(target: Column, columns: Sequence[Column], cases: np.ndarray) -
             break
         design = np.column_stack([filled[chosen][:, whole].T, np.ones(whole.sum())])
         weights = np.linalg.lstsq(design, y[whole])[0]
-        residual = np.zeros(len(y))
+        before, residual = residual[whole], np.zeros(len(y))
         residual[whole] = y[whole] - design @ weights
-        if abs(residual).max() <= 1e-6 * y.std():
+        if residual @ residual > (1 - 1 / MOST_PARTS) * (before @ before):  # a part explains at least its share
+            break
+        if abs(residual).max() <= ROUNDING * y.std():
             sizes = abs(weights[:-1]) * spread[chosen]
-            return [scales[at].name for at, size in zip(chosen, sizes, strict=True) if size > 1e-5 * sizes.max()]
+            return [scales[at].name for at, size in zip(chosen, sizes, strict=True) if size > ROUNDING * sizes.max()]
     return []
 
 

@@ -13,6 +13,7 @@ from dtnb.text.formats import fitting, text_width
 SHORT = 60  # the width of a title that is shown whole everywhere
 LONG = 100  # to which an item and its stem are cut
 SHARED = 24  # the width of a few words
+FEW = 5  # whole questions that start alike, below which they are no grid
 
 ITEM = re.compile(r"(.{8,}?) ?\[([^\[\]]+)\]|(.+[?？:：.…\]]) [-/] (.+)")
 BREAK = re.compile(r"(?:[?？:：…。—]+|\.+(?=[ -]))[ -]*| [-/–] ")
@@ -105,7 +106,8 @@ def _items_first(texts: Mapping[str, str]) -> dict[str, str]:
     made: dict[str, str] = {}
     for grid in grids.values():
         wordings = set(grid.values())
-        if len(wordings) > 1 and max(map(text_width, wordings)) > (LONG + SHARED if len(wordings) == 2 else SHORT):
+        are_few = len(wordings) == 2 or (len(wordings) < FEW and all(text.endswith(ASKS) for text in wordings))
+        if len(wordings) > 1 and max(map(text_width, wordings)) > (LONG + SHARED if are_few else SHORT):
             stem, items = _differences(grid)
             made |= {name: with_item(stem, item) for name, item in items.items() if item}
     return made
