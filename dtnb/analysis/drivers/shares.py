@@ -125,8 +125,9 @@ def shares_of(outcomes: list[Outcome], seed: int) -> Shares:
     share, low, high = (np.where(values < 1e-4, 0, values) for values in (shares[0], low, high))
     share = share / share.sum()
     total = min(float(explained[0].sum()), 1.0)
-    undetectable = min(CLEAR_CHI_SQUARE * (1 - total) / smooth.blocks.sum() / total, 1)
-    return Shares(share, np.minimum(low, share), np.maximum(high, share).clip(undetectable), total)
+    # Where little is explained, the bootstrap's luck in other questions holds each one's upper end down.
+    most = (np.sqrt(share) + math.sqrt(CLEAR_CHI_SQUARE * (1 - total) / smooth.blocks.sum() / total)) ** 2
+    return Shares(share, np.minimum(low, share), np.max([high, share, most / (1 - share + most)], axis=0), total)
 
 
 def _through_interactions(smooth: SmoothModel, alone: np.ndarray, seed: int) -> np.ndarray:

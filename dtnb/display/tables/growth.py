@@ -168,6 +168,8 @@ def _pruning_notes(model: Model, steps: Pruning, say: Words) -> list[str]:
         return [*notes, say("These are this tree's own subtrees, and did not choose it.")]
     if model.edited or "se" not in model.info.options:
         return [*notes, say("Marked: the subtree that was kept.")]
+    if model.info.design and steps.judged_by == "cv" and steps.chosen == 0 and steps.risk.argmin():
+        return [*notes, say("Marked: the root, since no subtree is clearly better across the folds.")]
     if not model.info.options["se"]:
         return [*notes, say("Marked: the one with the least risk.")]
     se = f"{model.info.options['se']:g}"

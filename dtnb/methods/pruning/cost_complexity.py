@@ -1,9 +1,12 @@
 """Cost-complexity pruning with its options, for any method to inherit."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from dtnb.engine.interface import Sample
 from dtnb.errors import Error, check_choice, check_number
@@ -78,20 +81,32 @@ class CostComplexity(Method):
         if self.prune is None:
             return full, None
         steps, judge = self._sequence(full), self.sample
+        if self.prune == "training":
+            steps = self._chosen(steps, judge)
+            return steps.subtree(steps.chosen), steps
+        trials: Iterable[tuple[Pruning, Sample]]
         if self.prune == "cv":
             folds = self.sample.folds(self.folds, int(self.seed))
             trials = progress(in_turn(self._trial, folds, self.sample.cells_in_memory), "Cross-validating")
-            steps = weakest_link.validate_path(steps, self.priors_and_costs, "cv", trials, self.sample.sums)
-        elif self.prune == "test":
-            if self.test is None:
-                raise Error('prune="test" needs a test sample: pass test=, such as a part of survey.holdout().')
+        elif self.test is None:
+            raise Error('prune="test" needs a test sample: pass test=, such as a part of survey.holdout().')
+        else:
             judge = self.sample.alike(self.test, full.used)
-            steps = weakest_link.validate_path(steps, self.priors_and_costs, "test", [(steps, judge)], judge.sums)
-        if judge.design:
-            whole = judge.with_design(full.cut([0], Stop.PRUNED)).sums[0]
-            steps = replace(steps, se=steps.se * math.sqrt(max(float(variance.design_effect(whole)), 1)))
-        steps = weakest_link.chosen(steps, self.se)
+            trials = [(steps, judge)]
+        losses = weakest_link.held_out_losses(steps, self.priors_and_costs, trials, judge.sums)
+        risk, se = self.priors_and_costs.risk(losses.sum(axis=0), judge.sums)
+        steps = self._chosen(replace(steps, judged_by=self.prune, risk=risk, se=se), judge)
+        is_clustered = judge.design and (judge.design.cluster or judge.design.replicates)
+        if is_clustered and len(losses) > 1 and not _is_steady(losses[:, 0, 0] - losses[:, steps.chosen, 0]):
+            steps = replace(steps, chosen=0)  # a few lucky clusters can make noise beat the root
         return steps.subtree(steps.chosen), steps
+
+    def _chosen(self, steps: Pruning, judge: Sample) -> Pruning:
+        """Apply the rule of `se`, with standard errors that allow for the design."""
+        if judge.design:
+            whole = judge.with_design(steps.subtree(0)).sums[0]
+            steps = replace(steps, se=steps.se * math.sqrt(max(float(variance.design_effect(whole)), 1)))
+        return weakest_link.chosen(steps, self.se)
 
     def _trial(self, parts: tuple[Sample, Sample]) -> tuple[Pruning, Sample]:
         rest, fold = parts
@@ -99,3 +114,8 @@ class CostComplexity(Method):
 
     def _sequence(self, full: TreeArrays) -> Pruning:
         return weakest_link.sequence(full, self.priors_and_costs, self.loss)
+
+
+def _is_steady(gains: np.ndarray) -> bool:
+    """Whether the mean of the folds' gains is more than its standard error."""
+    return bool(gains.mean() > gains.std(ddof=1) / math.sqrt(len(gains)))

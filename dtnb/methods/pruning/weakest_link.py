@@ -25,20 +25,18 @@ def sequence(full: TreeArrays, priors_and_costs: PriorsAndCosts, loss: Loss | No
     return Pruning(full, critical, loss, alpha, leaves, risk, "training", risk, se, len(alpha) - 1)
 
 
-def validate_path(
-    steps: Pruning, priors_and_costs: PriorsAndCosts, by: str, trials: Iterable[tuple[Pruning, Sample]], whole: Moments
-) -> Pruning:
-    """Estimate each step's risk from `trials`: sequences, each with cases that it has not seen, `whole` in all.
+def held_out_losses(
+    steps: Pruning, priors_and_costs: PriorsAndCosts, trials: Iterable[tuple[Pruning, Sample]], whole: Moments
+) -> np.ndarray:
+    """[trial, step, term]: the losses of `trials`: sequences, each with cases that it has not seen, `whole` in all.
 
     A trial is pruned at the geometric middle of the range of alpha in which the step is best.
     """
-    typical = np.concatenate([[np.inf], np.sqrt(steps.alpha[1:] * steps.alpha[:-1])])
-    losses = np.zeros((len(typical), 3))
+    typical, losses = np.concatenate([[np.inf], np.sqrt(steps.alpha[1:] * steps.alpha[:-1])]), []
     for trial, unseen in trials:
         by_node = _node_losses(trial.full, priors_and_costs, steps.loss, unseen.by_node(trial.full), whole)
-        losses += _over_leaves(trial.full, trial.critical, typical, by_node)
-    risk, se = priors_and_costs.risk(losses, whole)
-    return replace(steps, judged_by=by, risk=risk, se=se)
+        losses.append(_over_leaves(trial.full, trial.critical, typical, by_node))
+    return np.array(losses)
 
 
 def chosen(steps: Pruning, se: float) -> Pruning:

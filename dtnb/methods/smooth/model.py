@@ -74,7 +74,9 @@ class SmoothModel:
     @cached_property
     def has_findings(self) -> bool:
         """Whether it predicts better than chance."""
-        return len(self.blocks) >= FOLDS and not self.sample.sums.is_pure and self.z > LEAST_Z
+        if len(self.blocks) < FOLDS or self.sample.sums.is_pure:
+            return False
+        return self.z > max(LEAST_Z, 2.75 + 75 / float(self.sample.sums.n))  # luck goes further in under 300 cases
 
     def skill(self, departures: np.ndarray) -> float:
         """The share of the target's variance that some predictions explain in the held-out cases."""

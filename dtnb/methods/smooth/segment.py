@@ -64,7 +64,7 @@ class Segment(Method):
                 "Splits were kept while they added to what the cross-validated model explains, up to eight segments."
             )
         return Description(
-            say("Segment tree"),
+            say("Segmentation"),
             Cart.describe({}, is_scale, say).statistics,
             summary=say("Recommended: a few segments that hold in a new sample"),
             growing=say(

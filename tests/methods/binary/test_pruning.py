@@ -7,7 +7,7 @@ import pytest
 import dtnb
 from tests.methods.binary import naive
 from tests.references import CLASSIFICATION_SETS, cross_validate
-from tests.surveys import members_and_towns, random_frame, rare_target
+from tests.surveys import members_and_towns, noise_columns, random_frame, rare_target
 
 LOSSES = [("binary", "cost"), ("classes", "cost"), ("classes", "brier"), ("scale", None)]
 
@@ -131,3 +131,14 @@ def test_clusters_of_copies_widen_the_standard_error_of_the_risk():
     trees = [dtnb.cart(s, "y", ["region"], prune="training") for s in (copies, copies.weighted(cluster="psu"))]
     plain, clustered = (tree.model.pruning.se for tree in trees)
     assert clustered == pytest.approx(2 * plain, rel=0.01)
+
+
+def test_noise_between_clusters_mostly_leaves_a_root_once_the_design_is_given():
+    def splits(seed, **design):
+        random, psu = np.random.default_rng(seed), np.arange(60).repeat(30)
+        frame = noise_columns(random, 60, 6).iloc[psu].reset_index(drop=True)
+        survey = dtnb.Survey(frame.assign(psu=psu, y=random.random(1800) < random.beta(4.5, 4.5, 60)[psu]))
+        return dtnb.cart(survey.weighted(**design), "y", list(frame)).n_leaves > 1
+
+    assert sum(splits(seed) for seed in range(3)) == 3
+    assert sum(splits(seed, cluster="psu") for seed in range(20)) <= 2
