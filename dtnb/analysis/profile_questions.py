@@ -1,5 +1,6 @@
 """Which questions a profile shows, and their totals."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from dtnb.survey.infer.wording import says
 from dtnb.survey.notes import Notice
 
 MOST_QUESTIONS = 10  # that are chosen, besides those that the tree splits on
+REGROUPED = re.compile(r"(\b\d+\W?)?\b(binned|recoded?|group(s|ed)?|band(s|ed)?|categor(y|ies))\b|[(（]?分[组段][)）]?", re.I)
 RARE = "Rare answers, taken together"
 MOST_ANSWERS = 100
 MOST_ANSWERS_UNASKED = 20
@@ -42,6 +44,11 @@ def banner_of(
     return Banner(shown, sum(crosstab.tests for crosstab in searched), evaluation.withhold)
 
 
+def _subject(variable: Variable) -> str:
+    """What a question is about, which is the same for its regrouped copies, such as "Age" and "Age (5 groups)"."""
+    return " ".join(re.findall(r"\w+", REGROUPED.sub(" ", variable.title))).casefold() or variable.name
+
+
 def is_tick_box(variable: Variable) -> bool:
     """Whether it is one option of a tick-all question."""
     return bool(variable.group) and variable.levels == (0, 1)
@@ -57,7 +64,7 @@ def _discreet(crosstab: Crosstab, under: float) -> Crosstab:
     rare = private(typed, n.sum()) | {
         code for code, given in typed.items() if isinstance(code, str) and is_few(given, under)
     }
-    if not rare:
+    if not rare or variable.measure == "ordinal":  # the steps of a scale were offered, not typed
         return crosstab
     levels = [*(code for code in variable.levels if code not in rare), RARE]
     into = np.eye(len(levels))[[levels.index(RARE if code in rare else code) for code in variable.levels]]
@@ -83,13 +90,18 @@ def _chosen(crosstabs: Sequence[Crosstab], defining: set[str]) -> list[Crosstab]
 
 
 def _candidates(model: Model, survey: Survey) -> list[Variable]:
-    """All that could have been predictors, but for those that only repeat the target."""
+    """All that could have been predictors, but for those that only repeat the target or another question."""
     echoes = (Notice.SOURCES, Notice.FOLLOW_UPS, Notice.RESTATEMENTS)
     left_out = {name for notice in model.info.notices if notice.kind in echoes for name in notice.facts["names"]}
-    offered = [variable.name for variable in model.predictors if variable.name in survey]
+    used = [model.predictors[i] for i in model.arrays.used]
+    offered = [variable.name for variable in (*used, *model.predictors) if variable.name in survey]
     names = dict.fromkeys([*offered, *(name for name in survey.predictors(model.target.name) if name not in left_out)])
-    variables = [survey[name] for name in names]
-    return [one for one in variables if len(one.levels) <= MOST_ANSWERS_UNASKED and not identifies(one, model)]
+    by_subject: dict[str, Variable] = {}
+    for variable in map(survey.__getitem__, names):
+        is_made = len(variable.made_from) == 1 and variable.made_from[0] in survey
+        if len(variable.levels) <= MOST_ANSWERS_UNASKED and not identifies(variable, model):
+            by_subject.setdefault(_subject(survey[variable.made_from[0]] if is_made else variable), variable)
+    return list(by_subject.values())
 
 
 def _named(model: Model, survey: Survey, names: str | Iterable[str]) -> list[Variable]:

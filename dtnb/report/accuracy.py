@@ -2,14 +2,21 @@
 
 from dataclasses import replace
 
-from dtnb.analysis.evaluation import Evaluation
+import numpy as np
+import pandas as pd
+
+from dtnb.analysis.accuracy import right_and_wrong
+from dtnb.analysis.evaluation import Evaluation, GroupedPredictions
+from dtnb.analysis.rates import Focus, estimate, sides
 from dtnb.display.tables import Table, TableColumn
-from dtnb.display.tables.accuracy import confusion_table, risk_table
+from dtnb.display.tables.accuracy import Confusion, confusion_table, risk_table
+from dtnb.display.tables.columns import counted
 from dtnb.display.tables.profile import SHARE
 from dtnb.errors import Error
 from dtnb.report.content import Finding
 from dtnb.report.study import Study
 from dtnb.text.formats import percent
+from dtnb.text.words import Words
 
 MOST_VALIDATED = 100_000  # cases; beyond this, ten more trees would keep the user waiting
 
@@ -45,14 +52,21 @@ def _fairest(study: Study) -> Evaluation | None:
 
 def _hits(study: Study, evaluation: Evaluation) -> tuple[Finding, Table]:
     say, model, table = study.say, study.model, confusion_table(evaluation, study.say)
-    commonest = int(model.root.sums.shares.argmax())
-    plain, answer = float(evaluation.by_forecast.source.whole.shares[commonest]), model.target.answers[commonest]
-    facts = {"share": percent(table.accuracy), "plain": percent(plain), "answer": study.quoted(answer)}
+    trained, judged, answers = model.root.sums, evaluation.by_forecast.source.whole, list(model.target.answers)
+    subject = say("their answer")
+    if study.focus is not None and len(answers) > 2 and not study.is_mixed:
+        trained, judged = sides(trained, study.focus), sides(judged, study.focus)
+        answers = [study.focus.label, say("Any other answer")]
+        table = _of_focus(table, evaluation.by_forecast, study.focus, answers, say)
+        subject = say("whether they answer {answer}", answer=study.answer(study.focus))
+    commonest = int(trained.shares.argmax())
+    plain = float(judged.shares[commonest])
+    facts = {"share": percent(table.accuracy), "plain": percent(plain), "answer": study.quoted(answers[commonest])}
     guess = say("Always guessing {answer} would be right {plain} of the time.", **facts)
     if model.priors_and_costs.priors is not None or model.priors_and_costs.costs is not None:
         guess = say.joined(guess, say("A tree with priors or costs does not aim to be right most often."))
     if table.totals["low"] > plain:
-        claim = say("A person's segment predicts their answer {share} of the time.", **facts)
+        claim = say("A person's segment predicts {what} {share} of the time.", what=subject, **facts)
     else:
         claim = say("The segments describe groups, not individuals: they predict {share} of single answers.", **facts)
     columns = [
@@ -62,6 +76,21 @@ def _hits(study: Study, evaluation: Evaluation) -> tuple[Finding, Table]:
     ]
     title = say("Predicted and actual answers: {subject}", subject=model.target.title)
     return Finding(claim, guess, figure=facts["share"]), replace(table, title=title, columns=columns, notes=[])
+
+
+def _of_focus(table: Confusion, grouped: GroupedPredictions, focus: Focus, answers: list, say: Words) -> Confusion:
+    """The table for the focus against all other answers, with each group given the likelier of the two."""
+    matrix = sides(grouped.cases, focus).pooled(focus.share(grouped.forecasts) <= 0.5, 2).transposed()
+    keys = [f"predicted_{answer}" for answer in answers]
+    frame = pd.DataFrame(np.vstack([matrix.counts, matrix.counts.sum(axis=0)]), columns=keys)
+    recall, low, high = estimate(right_and_wrong(matrix), 0)
+    frame = frame.assign(actual=[*answers, say("All")], recall=recall, low=low, high=high)
+    cells = [
+        TableColumn(key, text, counted(matrix.counts), say("Predicted"))
+        for key, text in zip(keys, answers, strict=True)
+    ]
+    columns, totals = [TableColumn("actual", say("Actual")), *cells], frame.iloc[-1].to_dict()
+    return replace(table, frame=frame[:-1], columns=columns, totals=totals, accuracy=float(recall[-1]), base="")
 
 
 def _explained(study: Study, evaluation: Evaluation) -> tuple[Finding, Table]:

@@ -56,7 +56,7 @@ def _sections(study: Study) -> Iterator[Section]:
     yield _tree(study)
     yield from _people(study)
     if study.segments and study.gains.cumulative_gain.notna().all():
-        yield _gains(study)
+        yield _gains(study)._replace(is_shown=study.has_total)
     if driven := drivers(study):
         finding, table, chart = driven
         part = Part(study.say("Key drivers"), finding.claim, finding.detail, chart=chart, is_chart_enough=True)

@@ -20,7 +20,7 @@ def drivers(study: Study) -> tuple[Finding, Table, Bars] | None:
     """Those of the data that the tree was grown on, if it is at hand and at least two questions matter."""
     say = study.say
     try:
-        table = drivers_table(study.evaluation.fit, study.focus if not study.is_mixed else None, say)
+        table = drivers_table(study.evaluation.fit, study.asked_focus, say)
     except Error:  # the tree was loaded without its rows
         return None
     rows = table.frame[table.frame.direction != Direction.NONE.value].head(MOST_DRIVERS)
@@ -36,9 +36,11 @@ def drivers(study: Study) -> tuple[Finding, Table, Bars] | None:
         study.base(study.trained),
         [say("Importance is a question's share of what all of them explain together.")],
     )
-    if study.is_mixed and study.focus is not None:
+    is_of_all = study.asked_focus is None and len(study.model.target.levels) > 2
+    if is_of_all and study.focus is not None:
+        notes.append(say("It is for the whole range of answers."))
         notes.append(say("“Higher” means more often {answer}.", answer=study.answer(study.focus)))
-    title = say("Key drivers: {subject}", subject=study.model.target.title if study.is_mixed else study.topic)
+    title = say("Key drivers: {subject}", subject=study.model.target.title if is_of_all else study.topic)
     labels = [Label(row.label, aside=shortened(row.effect, 44)) for row in rows.itertuples()]
     shares = Series(say("Importance"), rows.share.tolist(), [*map(percent, rows.share)], ["below"] * len(rows))
     chart = Bars(title, labels, [shares], SHARE.excel, aside=say("Direction"), note=say.joined(base + say("."), *notes))

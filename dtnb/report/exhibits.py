@@ -110,7 +110,7 @@ def distribution(study: Study) -> Bars:
 def gains(study: Study) -> Curve:
     """What is reached by taking the segments in order. A letter is left out where it would lie on the last."""
     say, rows, tags, last = study.say, study.gains, [], 0.0
-    points = list(zip(rows.cumulative_share.tolist(), rows.cumulative_gain.tolist(), strict=True))
+    points = list(zip(rows.cumulative_share.tolist(), rows.cumulative_observed_gain.tolist(), strict=True))
     for id, (x, _) in zip(rows.node, points, strict=True):
         has_room = id in study.segments and x - last > 0.045
         tags.append(study.segments[int(id)].tag if has_room else "")

@@ -20,6 +20,7 @@ from dtnb.text.formats import count, percent, text_width
 
 MOST_CLASSES = 5  # that get a finding of their own
 LEAST_LIFT = 1.1  # of the leading segments together, to be worth telling
+NOTICEABLE_GAIN = 0.02
 HIGHEST, LOWEST = 1, -1
 
 
@@ -202,12 +203,12 @@ def reach(study: Study) -> Finding | None:
     """What the leading segments, those that were above the overall figure in training, hold together."""
     say, rows, trained = study.say, study.gains, study.value_of(study.model.root.sums, study.focus)
     above = rows[(rows.node.notna() & (rows.before > trained)).cummin()]
-    if above.empty or (study.focus is None and study.model.target.ends):  # a total of ratings means nothing
+    if above.empty or not study.has_total or rows.small_base[above.index].all():
         return None
     row = above.iloc[-1]
     if not (row.cumulative_low > study.overall and row.cumulative_lift >= LEAST_LIFT):
         return None
-    facts = {"share": percent(row.cumulative_share), "gain": percent(row.cumulative_gain)}
+    facts = {"share": percent(row.cumulative_share), "gain": percent(row.cumulative_observed_gain)}
     facts["top"] = say("Segment A is") if len(above) == 1 else say("The top {n} segments are", n=len(above))
     if study.focus is None:
         claim = say("{top} {share} of respondents, but {gain} of the total.", **facts)
@@ -219,7 +220,10 @@ def reach(study: Study) -> Finding | None:
         value=study.number(row.cumulative_expected),
         overall=study.number(study.overall),
     )
-    return Finding(claim, together if len(above) > 1 else "", figure=facts["gain"])
+    is_flattered = row.cumulative_observed_gain - row.cumulative_gain >= NOTICEABLE_GAIN
+    expected = say("Beyond this sample, expect that to be about {gain}.", gain=percent(row.cumulative_gain))
+    detail = say.joined(expected if is_flattered else "", together if len(above) > 1 else "")
+    return Finding(claim, detail, figure=facts["gain"])
 
 
 def differences(study: Study, profile: Profile) -> str:

@@ -1,10 +1,11 @@
 """The note on method and data: as topics for a client, and as the paragraphs of a paper."""
 
 import itertools
-from importlib.metadata import version
+
 
 import numpy as np
 
+from dtnb import __version__
 from dtnb.display import phrases
 from dtnb.methods import registry
 from dtnb.model import Model, Stop
@@ -40,7 +41,7 @@ def paragraphs(study: Study) -> list[str]:
     """The data, the method with its settings, and the inference."""
     say, model = study.say, study.model
     outcome = say("The outcome is {question}.", question=say("“{text}”", text=_question(study)))
-    software = say("The analysis was made with dtnb {version}.", version=version("dtnb"))
+    software = say("The analysis was made with dtnb {version}.", version=__version__)
     sections = (
         [outcome, *_respondents(study), *_notices(study), *_mismatches(study), _predictors(study)],
         [*_method(model, say), _settings(study), software],
@@ -198,4 +199,4 @@ def _privacy(study: Study) -> list[str]:
     told = say("This report holds totals, and no respondent's row.")
     if not study.evaluation.withhold:
         return [told, say("Nothing is withheld, so a very small segment may identify someone.")]
-    return [told, say("Figures that rest on fewer than {n} respondents, or would reveal them, are left out.", n=under)]
+    return [told, say("Figures for groups of under {n} respondents, or that would reveal them, are left out.", n=under)]

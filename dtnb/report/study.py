@@ -28,6 +28,7 @@ LONGEST_ASIDE = 125  # characters, of a rule within a sentence
 LONGEST_RULE = 400  # after a sentence
 LONGEST_QUOTE = 110
 LONGEST_TOPIC = 70
+AMOUNT = 0.6  # the least coefficient of variation of an amount, such as spending
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +92,14 @@ class Study:
     def is_withholding(self) -> bool:
         """Whether any segment's figures are withheld."""
         return bool(self.gains.node.isna().any())
+
+    @property
+    def has_total(self) -> bool:
+        """Whether a share of the total means something. Unlike a rating, an amount varies much against its mean."""
+        whole = self.model.root.sums
+        if self.focus is not None:
+            return True
+        return not self.model.target.ends and bool(np.sqrt(whole.variance) >= AMOUNT * whole.mean > 0)
 
     # Figures.
 

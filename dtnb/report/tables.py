@@ -106,7 +106,7 @@ def gains(study: Study) -> Table:
     columns = [
         TableColumn("letter", say("Down to")),
         TableColumn("cumulative_share", say("Share of all"), SHARE),
-        TableColumn("cumulative_gain", say("Reached"), SHARE),
+        TableColumn("cumulative_observed_gain", say("Reached"), SHARE),
         TableColumn("cumulative_expected", say("Expected"), study.format),
         TableColumn("cumulative_points", say("Index"), INDEX),
     ]

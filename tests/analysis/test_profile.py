@@ -178,3 +178,11 @@ def test_mistakes(variables, message):
     )
     with pytest.raises(dtnb.Error, match=message):
         dtnb.cart(frame, "y", ["age"]).profile(variables)
+
+
+def test_regrouped_copies_of_a_question_are_not_chosen():
+    frame = random_frame(0, 400, missing=0)
+    copies = {"age (Binned)": frame.age // 20, "Age 3 groups": frame.age // 25}
+    survey = dtnb.Survey(frame.assign(**copies)).recode("rating", {"Top": ["Good", "Great"]}, into="box")
+    tree = dtnb.cart(survey, "y", grow=False).split(0, "age", at=[45])
+    assert set(tree.profile().frame.variable) == {"age", "region", "owner", "rating", "spend"}

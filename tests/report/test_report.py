@@ -95,6 +95,8 @@ def test_a_focus_of_several_answers_and_leaves_of_one_name(page):
     )
     claim = "“Keen” (segment A) is the most likely to answer “p” or “q”: 70%, against 53% overall."
     assert report.findings[1].claim == claim and "fall into 2 segments" in repr(report)
+    assert report.findings[-1].claim == "A person's segment predicts whether they answer “p” or “q” 73% of the time."
+    assert report.tables["Accuracy"].matrix.to_numpy().tolist() == [[140, 20], [60, 80]]
     rules = part(report, "Rules").grid
     assert (column(rules, ""), column(rules, "p / q")) == (["A", "A", "B"], ["70%", "70%", "20%"])
 
@@ -118,6 +120,14 @@ def test_a_mean_of_codes_says_what_its_ends_are(page):
     assert "1 is “Very satisfied” and 4 is “Very dissatisfied”" in report.findings[0].detail
     assert "1 = Very satisfied" in report.tables["Segments"].title and "of the total" not in repr(report)
     assert "criterion" not in dict(report.content.topics)["Settings"]
+
+
+def test_what_the_top_segments_hold_is_a_fact_of_the_sample_and_only_of_amounts(page):
+    frame = counted(P=(60, 20), Q=(0, 120)).assign(noise=lambda rows: rows.index % 7)
+    assert "but 100% of all who answer “yes”" in repr(dtnb.segment(frame, "y").report(page))
+    frame["y"] = np.where(frame.group == "P", 20, 10) + frame.noise
+    assert "of the total" not in repr(by_group(frame).report(page))
+    assert "of the total" in repr(by_group(frame.assign(y=frame.y - 10)).report(page))
 
 
 def test_with_other_data_a_figure_is_the_same_wherever_it_stands(page):

@@ -209,7 +209,7 @@ class Profile:
             yield say("{flag} Under {n} effective respondents: not tested.", flag=FLAG, n=SMALL_BASE)
         if self.evaluation.hidden.any() or np.isnan(banner.n).any():
             under = f"{self.evaluation.withhold:g}"
-            yield say("Figures that rest on fewer than {n} respondents, or would reveal them, are left out.", n=under)
+            yield say("Figures for groups of under {n} respondents, or that would reveal them, are left out.", n=under)
         if len(self.segments) < len(self._all_segments):
             yield say("These are the {n} largest of {all} segments.", n=MOST_SEGMENTS, all=len(self._all_segments))
 

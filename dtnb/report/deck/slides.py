@@ -108,7 +108,7 @@ def _diagram(deck: Deck, diagram: Diagram, part: Part, say: Words) -> None:
 def _grid(deck: Deck, grid: Grid, title: str, subtitle: str, say: Words) -> None:
     box = room(deck, [subtitle], grid.tinted_notes)
     for number, (lines, widths) in enumerate(tables.paged(grid, box)):
-        slide = deck.slide(_titled(title, number, say))
+        slide = deck.slide(_titled(grid.title or title, number, say) if number else title)
         slide.captions([subtitle], grid.tinted_notes)
         tables.draw(slide, box.left, box.top, lines, widths)
 
