@@ -11,10 +11,10 @@ from dtnb.engine.candidates import Candidates
 from dtnb.engine.grower import UNLIMITED, grow
 from dtnb.engine.interface import Frontier, Sample
 from dtnb.errors import Error, check_choice, check_number
-from dtnb.methods.binary.cart import Cart
 from dtnb.methods.description import Description, Options
 from dtnb.methods.method import Method
 from dtnb.methods.pruning.best_subtrees import best_subtrees
+from dtnb.methods.smooth.guide_cart import GuideCart
 from dtnb.methods.smooth.guided import Guided
 from dtnb.methods.smooth.model import SmoothModel, smooth_model
 from dtnb.model import FitInfo, Moments, Splits, Stop, TreeArrays
@@ -23,7 +23,6 @@ from dtnb.text.words import Words
 MOST_LEAVES = 8  # unless a number is asked for
 MOST_ASKED = 100
 DEPTH = 4  # likewise
-RIVALS, CLOSE, BETTER = 3, 0.4, 1.01  # how many are tried, their least share of the best score, and the margin to win
 RAW = 0.02  # the part of the guide that is the answer itself. It settles what the smooth model leaves level.
 LEAST_CHI_SQUARE = 0.5  # that a split must add in the guide
 LEAST_SHARE = 0.003  # likewise, of the guide's variance
@@ -65,7 +64,7 @@ class Segment(Method):
             )
         return Description(
             say("Segmentation"),
-            Cart.describe({}, is_scale, say).statistics,
+            GuideCart.describe({"adjust": True}, is_scale, say).statistics,
             summary=say("Recommended: a few segments that hold in a new sample"),
             growing=say(
                 "an additive model and boosted trees were mixed by cross-validation, and each group is split in two "
@@ -120,9 +119,9 @@ class Segment(Method):
         return float(self.sample.sums.n / self.smooth.sample.sums.n)
 
     @cached_property
-    def _cart(self) -> Cart:
+    def _cart(self) -> GuideCart:
         parent, child = (max(cases / self._cases_per_drawn, 1) for cases in (self.least_parent, self.least_child))
-        return Cart(sample=self._guide, max_depth=self.max_depth, min_parent=parent, min_child=child, prune=None)
+        return GuideCart(sample=self._guide, max_depth=self.max_depth, min_parent=parent, min_child=child)
 
     @property
     def root(self) -> Guided:
@@ -149,7 +148,8 @@ class Segment(Method):
 
     def statistics_of(self, frontier: Frontier, splits: Splits) -> tuple[float, ...]:
         children = cast(Guided, frontier).descend(splits)
-        return self.assess(children.guide.sums)[0], float(children.sums.n.min())
+        improvement, _, adjusted = self.assess(children.guide.sums)
+        return improvement, float(children.sums.n.min()), adjusted
 
     # The size.
 
@@ -161,8 +161,8 @@ class Segment(Method):
         depth = min(levels, int(self.leaves) - 1 if self.leaves else self.max_depth or DEPTH)
         if depth < 2:
             return super().full_tree(min(levels, 1))
-        best = _looking_ahead(self._cart, depth, int(self.leaves or MOST_LEAVES))
-        best.splits.statistics[..., 1:] *= self._cases_per_drawn
+        best = self._cart.looking_ahead(depth, int(self.leaves or MOST_LEAVES))
+        best.splits.statistics[..., self.statistics.index("smaller_child")] *= self._cases_per_drawn
         return grow(self.root, self.decide, best, np.zeros(len(best), int))
 
     def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, None]:
@@ -221,25 +221,6 @@ class Segment(Method):
             return expected[:, 0]
         expected = np.maximum(expected, 0)
         return expected / expected.sum(axis=1, keepdims=True)
-
-
-def _looking_ahead(cart: Cart, depth: int, leaves: int) -> TreeArrays:
-    """The greedy tree; or one that starts with a close rival of its first split, if that leads to a better one."""
-
-    def gain(tree: TreeArrays) -> float:
-        return best_subtrees(tree, tree.splits.statistics[:, 0, 0], leaves)[-1].gain
-
-    best = cart.full_tree(depth)
-    if len(best) == 1:
-        return best
-    found, bar, greedy = cart.search(cart.root, cart.root.sums), gain(best) * BETTER, best.splits.variable[0, 0]
-    scores, root = found.score[0], cart.full_tree(0)
-    for rival in np.argsort(-scores, kind="stable")[: RIVALS + 1]:
-        if rival != greedy and scores[rival] >= CLOSE * scores.max():
-            tree = grow(cart.root, cart.decide, root.grafted(0, found.pick(rival[None])), np.full(3, depth - 1))
-            if gain(tree) > bar:
-                best, bar = tree, gain(tree)
-    return best
 
 
 def _ungrown_as(arrays: TreeArrays, why: Stop) -> TreeArrays:

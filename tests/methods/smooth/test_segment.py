@@ -207,3 +207,10 @@ def test_segments_that_were_stated_expect_what_was_observed():
     tree = dtnb.segment(frame := random_frame(3, 500), "y").split(0, "age", at=45).grow(1, levels=1)
     told, observed = (tree.predict_proba(frame)["yes"].groupby(tree.apply(frame)).mean(), tree.nodes.share_yes)
     assert np.isclose(told, observed[told.index]).tolist() == [node == 2 for node in told.index]
+
+
+def test_fifty_states_of_noise_make_no_segment():
+    for seed in range(4):
+        states = pd.Categorical(np.random.default_rng(seed).integers(50, size=600))
+        frame = additive(seed, 600)[0].assign(state=states)
+        assert "state" not in set(dtnb.segment(frame, "y", list(frame.drop(columns="y"))).nodes.variable)
