@@ -33,16 +33,14 @@ METHODS: dict[str, Callable[..., dtnb.Tree]] = {
 def populations() -> dict[str, pd.DataFrame]:
     """Three real surveys, each taken for a whole population, and three simulated ones. The target is `y`."""
     health, wages = dtnb.example("nhanes"), dtnb.example("twoyear").frame
-    happiness = pd.concat([dtnb.example(f"happiness_{year}").frame for year in (1994, 2006)], ignore_index=True)
-    weak = questions(20_000, 24, missing=0.03, seed=11)
-    shuffled = np.random.default_rng(0).random(len(weak)) < 0.6
+    society = pd.concat([dtnb.example(f"happiness_{year}").frame for year in (1994, 2006)], ignore_index=True)
     return {
-        "NHANES II": health.frame[health.predictors()].rename(columns={"high_bp": "y"}),
-        "happiness": happiness.rename(columns={"happy": "y"}),
-        "wages, a mean": wages.rename(columns={"wage": "y"}),
-        "simulated, 12 questions": questions(20_000, 12, seed=12),
-        "simulated, 24 weak questions": weak.assign(y=weak.y.mask(shuffled, np.roll(weak.y, 1))),
-        "simulated, 10 measurements": measurements(20_000, 10, seed=13),
+        "NHANES II, zinc": health.frame[health.predictors()].rename(columns={"zinc": "y"}),
+        "GSS, sex": society.rename(columns={"female": "y"}),
+        "wage earners, degree": wages.rename(columns={"degree": "y"}),
+        "simulated, 30 questions": questions(20_000, 30, missing=0.05, seed=31),
+        "simulated, 16 measurements": measurements(20_000, 16, seed=32),
+        "simulated, three classes": questions(20_000, 12, classes=3, seed=33),
     }
 
 
@@ -50,7 +48,7 @@ class Population:
     """Rows that are sampled with replacement. Under weights, the chance of a row is in inverse proportion to its."""
 
     def __init__(self, frame: pd.DataFrame, is_weighted: bool) -> None:
-        frame, self.random = frame.dropna(subset="y"), np.random.default_rng(1)
+        frame, self.random = frame.dropna(subset="y"), np.random.default_rng(2)
         is_high = pd.factorize(frame.y, sort=True)[0] > frame.y.nunique() / 2 - 1
         weights = self.random.lognormal(0.4 * is_high, 0.5) if is_weighted else np.ones(len(frame))
         self.everyone = dtnb.Survey(frame.assign(w=weights))
@@ -96,7 +94,9 @@ def expected_rates(runs: int) -> Iterator[dict]:
 
 def drift(runs: int) -> Iterator[dict]:
     """Alarms in an unchanged wave, and in one where the segment nearest to 200 cases has moved by 20 points."""
-    frame = populations()["simulated, 24 weak questions"]
+    frame = questions(20_000, 24, missing=0.03, seed=11)
+    is_noise = np.random.default_rng(0).random(len(frame)) < 0.6  # which leaves most predictors weak
+    frame = frame.assign(y=frame.y.mask(is_noise, np.roll(frame.y, 1)))
     for is_weighted in (False, True):
         population = Population(frame, is_weighted)
         for size in np.linspace(600, 2000, 2 * runs).astype(int):

@@ -7,7 +7,8 @@ import numpy as np
 from dtnb.model import Model, Moments, variance
 from dtnb.model.moments import ratio
 
-CUTS_OF_A_SCALE = 20  # neighbouring cuts give much the same split, so a scale counts as this many bins at most
+CUTS = 60  # independent tries that a search of every cut of a scale amounts to, since neighbouring cuts are alike
+BINS = 10  # from which a scale is split several ways
 MOST_CLASSES = 10  # the commonest, from which a design effect is taken
 FEW = 30  # cases, among which a scale's answers may all agree within the branches by luck
 
@@ -123,8 +124,8 @@ def _groupings(model: Model) -> tuple[np.ndarray, np.ndarray]:
 
     splits, used = model.arrays.splits, model.arrays.splits.variable[:, 0]
     is_nominal = np.array([variable.measure == "nominal" for variable in model.predictors])[used]
-    answers = np.array([CUTS_OF_A_SCALE if v.is_scale else len(v.levels) for v in model.predictors])[used]
-    arity = np.maximum(splits.arity, 2.0)
+    arity, answers = np.maximum(splits.arity, 2.0), np.array([len(v.levels) for v in model.predictors])[used]
+    answers = np.where(answers > 0, answers, np.where(arity == 2, CUTS, BINS))
     answers = np.maximum(np.minimum(answers + splits.met_missing, model.arrays.sums.n), arity)
     unordered = np.exp(np.minimum(answers * np.log(arity) - gammaln(arity + 1), 500)) - 1
     ways = np.where(is_nominal, unordered, np.minimum(comb(answers - 1, arity - 1), 1e200))

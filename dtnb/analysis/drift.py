@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 
 from dtnb.analysis.expected import are_training_sums, training_sums
-from dtnb.analysis.rates import Estimate, Focus, Z, estimate, rates
+from dtnb.analysis.rates import LEVEL, Estimate, Focus, Z, estimate, rates
 from dtnb.engine.samples import respondents, sample_for
 from dtnb.model import Model, Moments, Wave
 from dtnb.survey import Code, Survey
-
-LEVEL = 0.05
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from dtnb.analysis.chance import evidence
+from dtnb.analysis.rates import LEVEL
 from dtnb.model import Model, Moments
 from dtnb.model.disclosure import shown_ancestors, withheld
 from dtnb.model.moments import WEIGHT, ratio
 
-LEVEL = 0.05
 TYPICAL = 0.5  # the bound on the p-value of the best split that a search typically finds in noise
-CASES_A_PREDICTOR = 60.0  # with which a branch keeps half its difference, if its split is no stronger than typical
-DECISIVE = 6.0  # the strength past which the correction fades fast
+CASES_A_PREDICTOR = 65.0  # with which a branch keeps half its difference, if its split is no stronger than typical
+DECISIVE = 16.0  # a statistic this far above the typical one shows a real difference, however small the branch
 
 _known: WeakKeyDictionary[Model, Moments] = WeakKeyDictionary()
 
@@ -111,16 +111,17 @@ def _kept(model: Model, branches: _Branches) -> np.ndarray:
     """The part of each branch's difference from its node that is expected to hold.
 
     Its odds are the split's strength, which is its statistic over the typical one in noise. They rise with the
-    branch's size and with the strength of the split above, and fall with the number of predictors. The form and its
-    constants were chosen by simulation, on other populations than those of benchmarks/coverage.py.
+    branch's size and with the strength of the split above, and fall with the number of predictors. A second term
+    takes over when the split is far beyond chance. The form and its constants were chosen by simulation.
     """
     found, node = evidence(model, branches.sums, branches.above), branches.above
-    strength = found.statistic / found.of_noise(TYPICAL)
+    typical = found.of_noise(TYPICAL)
+    strength, excess = found.statistic / typical, np.maximum(found.statistic - typical, 0)
     earlier = branches.above[branches.of_node[node]]
     before = strength[np.where((node > 0) & branches.is_searched[earlier], earlier, node)]
     size = np.nan_to_num(branches.sums.effective_n) / (CASES_A_PREDICTOR * len(model.predictors))
     with np.errstate(invalid="ignore"):  # an empty branch of a perfect split
-        odds = np.fmax(strength[node] * np.sqrt(before * size) * (1 + (strength[node] / DECISIVE) ** 2), 0)
+        odds = np.fmax(strength[node] * np.sqrt(before * size), 0) + (excess[node] / DECISIVE) ** 3
     return np.where(branches.is_searched[node], 1 - 1 / (1 + odds), 1)
 
 

@@ -1,7 +1,7 @@
 """Gains: what the best segments, or the best so many per cent of cases, hold of the target."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -112,6 +112,8 @@ def of_quantiles(grouped: GroupedPredictions, parts: int, aim: Aim) -> Columns:
 
 
 def _with_cumulative(alone: Moments, so_far: Moments, whole: Moments, aim: Aim) -> Columns:
+    if so_far.expected is not None:  # blends of leaves add up only nearly to what was observed
+        whole = replace(whole, expected=so_far.expected[-1])
     running = _columns(so_far, whole, aim)
     return _columns(alone, whole, aim) | {f"cumulative_{name}": values for name, values in running.items()}
 
@@ -128,8 +130,8 @@ def _columns(groups: Moments, whole: Moments, aim: Aim) -> Columns:
     if aim.steps is not None:
         found["mean_score"] = mean_scores(aim.steps, groups.shares)
     found |= {"se": se, "expected": expected, "low": low, "high": high}
-    for prefix, totals in (("", groups.as_expected()), ("observed_", groups)):
-        yields = _of_means(totals, whole, observed) if aim.focus is None else _of_classes(totals, whole, aim.focus)
+    for prefix, totals, base in (("", groups.as_expected(), whole.as_expected()), ("observed_", groups, whole)):
+        yields = _of_means(totals, base, observed) if aim.focus is None else _of_classes(totals, base, aim.focus)
         if aim.money is not None:
             yields |= _profits(totals, aim.money)
         found |= {prefix + name: values for name, values in yields.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,9 @@ from dtnb.model.moments import WEIGHT_SQUARED, ratio
 from dtnb.survey import Variable
 from dtnb.survey.infer.focus import default_box
 
-Z = 1.959963984540054
+LEVEL = 0.05  # of every test, and what every interval leaves out
+Z = NormalDist().inv_cdf(1 - LEVEL / 2)
+LEAN = 0.2  # of a correction, by which its interval stays nearer the observed figure: a few outliers are real
 SMALL_BASE = 30  # effective cases, below which a figure is flagged
 
 Several = list | tuple | set | frozenset | range
@@ -109,9 +112,14 @@ def _shares(pairs: Moments, whole: Moments | None) -> Rates:
     spread = variance.of_mean(pairs, np.array([1.0, 0.0]))
     n, z = _implied_n(pairs, spread, whole), Z if pairs.design is None else _quantile(pairs)
     n = n / _inflation(observed - expected, expected * (1 - expected) / n)
-    middle = (expected + z**2 / (2 * n)) / (1 + z**2 / n)
-    half = z * np.sqrt(expected * (1 - expected) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
+    rate = expected + LEAN * (observed - expected)
+    middle = (rate + z**2 / (2 * n)) / (1 + z**2 / n)
+    half = z * np.sqrt(rate * (1 - rate) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
     low, high = np.clip(middle - half, 0, expected), np.clip(middle + half, expected, 1)
+    is_within_a_case = pairs.is_pure & (n * np.abs(rate - observed) < 1)  # such a group may truly be all alike
+    low, high = (
+        np.where(is_within_a_case, end(bound, observed), bound) for end, bound in ((np.fmin, low), (np.fmax, high))
+    )
     return Rates(observed, np.sqrt(spread), expected, low, high)
 
 
@@ -144,14 +152,15 @@ def _means(groups: Moments) -> Rates:
         spread = np.where(groups.design.df < 1, np.fmax(spread, variance.of_mean(variance.independent(groups))), spread)
     correction = observed - expected  # the only measure of doubt in a group whose cases all agree
     half = _quantile(groups) * np.sqrt(np.where(spread == 0, correction**2, spread * _inflation(correction, spread)))
-    return Rates(observed, np.sqrt(spread), expected, expected - half, expected + half)
+    middle = expected + np.clip(LEAN * correction, -half, half)
+    return Rates(observed, np.sqrt(spread), expected, middle - half, middle + half)
 
 
 def _quantile(groups: Moments) -> np.ndarray:
     from scipy.special import stdtrit
 
     freedom = variance.degrees_of_freedom(groups)
-    return stdtrit(np.where(freedom > 1e-6, freedom, np.nan), 0.975)
+    return stdtrit(np.where(freedom > 1e-6, freedom, np.nan), 1 - LEVEL / 2)
 
 
 def _inflation(correction: np.ndarray, spread: np.ndarray) -> np.ndarray:

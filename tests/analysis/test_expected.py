@@ -42,7 +42,7 @@ def test_the_top_segment_holds_what_was_expected_and_not_what_was_seen(grow):
         found.append([covered.mean(), covered[0], gains.expected[0] - truth[0], gains.rate[0] - truth[0]])
     covered, top_covered, bias, flattery = np.mean(found, axis=0)
     assert covered >= 0.92 and top_covered >= 0.9
-    assert abs(bias) < 0.035 and flattery > 0.05
+    assert flattery > 0.05 and abs(bias) < min(0.05, flattery / 2)  # 30 samples know the bias to about 0.015
 
 
 @pytest.mark.parametrize("grow", [*METHODS, partial(dtnb.cart, prune=None, min_child=1)])
@@ -57,6 +57,7 @@ def test_expected_shares_are_shares_and_add_up_to_their_parents(grow):
     for by in ("node", 7):
         gains = tree.gains("a", by=by).frame
         assert gains.cumulative_expected.iloc[-1] == pytest.approx(gains.cumulative_rate.iloc[-1], abs=0.01)
+        assert gains.cumulative_gain.iloc[-1] == pytest.approx(1)
         assert ((gains.low <= gains.expected + 1e-12) & (gains.expected <= gains.high + 1e-12)).all()
 
 
@@ -96,6 +97,17 @@ def test_eight_people_at_100_per_cent_are_no_finding():
     top = tree.gains("yes").frame.iloc[0]
     assert top.rate == 1 and top.expected < 0.7 and top.low < 388 / 618
     assert could_be_chance(tree.model).tolist() == [True, False, False]
+
+
+def test_a_small_segment_far_beyond_chance_keeps_its_rate():
+    frame = table(A=(29, 1), B=(190, 580)).assign(**{f"q{i}": np.arange(800) % (i + 2) for i in range(10)})
+    top = dtnb.cart(frame, "y", grow=False).split(0, "x").gains("yes").frame.iloc[0]
+    assert top.n == 30 and top.expected > 0.9
+
+
+def test_a_large_segment_without_a_case_may_truly_have_none():
+    gains = dtnb.cart(table(A=(0, 500), B=(25, 275)), "y", grow=False).split(0, "x").gains("yes").frame
+    assert gains.expected[1] > 0 and gains.low[1] == 0
 
 
 @pytest.mark.parametrize("others", [0, 9])
