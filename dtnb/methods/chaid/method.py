@@ -206,5 +206,6 @@ class Chaid(Method):
         groups = np.flatnonzero(table[:, COUNT, -1])
         if len(groups) < 2:
             return 0.0, 0.0, math.nan, 0.0
-        room = TestWorkspace.of(*sums.shape, self._unit_scores, df, is_searched=False)
+        size, rows, features = sums.shape
+        room = TestWorkspace.of(size, rows, features, self._unit_scores, df, is_searched=False)
         return significance(table, groups, self._test, room)
