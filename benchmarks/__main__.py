@@ -5,7 +5,8 @@ import os
 import sys
 
 os.environ["DTNB_QUIET"] = "1"
-TOPICS = ["cart", "chaid", "entropy", "sliq", "using", "builder", "features", "reading", "scaling", "databases"]
+TOPICS = ["segment", "drivers", "cart", "chaid", "quest", "entropy", "sliq", "designs", "profile", "first_run", "using"]
+TOPICS += ["builder", "features", "export", "reading", "routing", "scaling", "databases"]
 
 print("| job | dtnb | against | ratio | target | |\n|---|--:|---|--:|--:|---|")
 for topic in sys.argv[1:] or TOPICS:

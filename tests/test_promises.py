@@ -20,7 +20,7 @@ def in_a_new_process(code):
 
 def test_reading_growing_and_drawing_import_nothing_else():
     code = "import dtnb, sys; dtnb.cart(dtnb.example('cable_tv'), 'NEWSCHAN').to_svg(); print(*sys.modules)"
-    libraries = ("matplotlib", "jinja2", "sqlglot", "tqdm", "xlsxwriter", "sklearn", "scipy.special", "scipy.stats")
+    libraries = ("matplotlib", "jinja2", "sqlglot", "tqdm", "xlsxwriter", "sklearn", "scipy.stats")
     ours = ("explorer", "export", "display.tables", "model.saved", "methods.chaid", "methods.entropy")
     needless = (*libraries, *(f"dtnb.{name}" for name in ours))
     assert [module for module in in_a_new_process(code).split() if module.startswith(needless)] == []

@@ -150,4 +150,4 @@ def survey(seed=0):
 
 
 if __name__ == "__main__":
-    survey().save(Path(__file__).parents[1] / "graduates.sav")
+    survey().save(Path(__file__).parents[1] / "graduates.sav", labels=False)

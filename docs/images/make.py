@@ -7,11 +7,11 @@ import dtnb
 from tests.explorer.lab import jupyterlab
 
 HERE = Path(__file__).parent
-CELL = 'import dtnb\ndtnb.explore(dtnb.cart(dtnb.example("cable_tv"), "NEWSCHAN"))'
+CELL = 'import dtnb\ndtnb.explore(dtnb.segment(dtnb.example("cable_tv"), "NEWSCHAN"))'
 
 
 def picture_the_tree() -> None:
-    dtnb.cart(dtnb.example("cable_tv"), "NEWSCHAN").draw().save(HERE / "tree.png")
+    dtnb.segment(dtnb.example("cable_tv"), "NEWSCHAN").draw().save(HERE / "tree.png")
 
 
 def picture_the_builder() -> None:

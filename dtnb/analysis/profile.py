@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtnb.analysis.rates import is_small
+from dtnb.analysis.rates import LEVEL, is_small
 from dtnb.model import Moments, variance
 from dtnb.model.disclosure import is_few, withheld_among
 from dtnb.model.moments import ratio
 from dtnb.survey import Variable
-
-LEVEL = 0.05
 
 
 class Crosstab(NamedTuple):

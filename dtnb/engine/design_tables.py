@@ -46,7 +46,7 @@ class DesignTables:
                     continue
                 if len(value) * (self.classes or POWERS) > MOST_CELLS:
                     raise Error(
-                        f"{variable.name!r} has {len(value):,} answers. Under a design, CHAID can test "
+                        f"{variable.name!r} has {len(value):,} answers. Under a design, a test can take "
                         f"{MOST_CELLS // (self.classes or POWERS):,}. Group them, or leave it out with exclude=."
                     )
                 start, end = np.zeros((2, 1, nodes), np.int64)

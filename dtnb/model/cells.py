@@ -53,7 +53,7 @@ class Cells(NamedTuple):
         return digests
 
     def hold_small_integers(self) -> np.ndarray:
-        """Whether each predictor is a scale of whole numbers under 1,000 in size, such as a rating or an age."""
+        """Whether each predictor is a scale of whole numbers from 0 to 999, such as a rating or an age."""
         found = self.is_scale & (self.place >= 0)
         for predictor in np.flatnonzero(self.is_scale & ~found):
             numbers = self.wide[~self.place[predictor]]
@@ -132,7 +132,7 @@ def _whole_numbers_to_bytes(numbers: np.ndarray, out: np.ndarray) -> bool:
 
 
 def _are_small_integers(numbers: np.ndarray) -> bool:
-    return bool(((numbers == MISSING) | ((numbers == numbers.round()) & (abs(numbers) < 1000))).all())
+    return bool(((numbers == MISSING) | ((numbers == numbers.round()) & (numbers >= 0) & (numbers < 1000))).all())
 
 
 def _to_numbers(is_scale: bool, values: np.ndarray, out: np.ndarray) -> None:

@@ -2,7 +2,6 @@
 
 import itertools
 
-
 import numpy as np
 
 from dtnb import __version__

@@ -80,7 +80,7 @@ def test_installed_from_a_wheel_or_from_git_the_command_and_the_notebooks_run(re
     assert contents(package) == contents(other)
     assert "0 left as they were" in run(other_programs / "dtnb", "lab", "--copy-only", cwd=tmp_path / "git")
 
-    for compiled in ROOT.glob("dtnb/**/__pycache__/*.nb[ic]"):  # or it would compile every kernel again
+    for compiled in ROOT.glob("dtnb/**/__pycache__/*.kernel"):  # or it would compile every kernel again
         (folder := package / compiled.parent.relative_to(ROOT / "dtnb")).mkdir(exist_ok=True)
         shutil.copy(compiled, folder)
     run(programs / "dtnb", "lab", "studies", "--copy-only", cwd=tmp_path)

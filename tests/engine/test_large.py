@@ -42,7 +42,7 @@ def test_the_shortcuts_give_the_same_tree_and_predictions(grow, target, missing,
     frame = random_frame(4, rows=900, target=target, missing=missing).assign(count=np.arange(900) % 3)
 
     def results():
-        tree = grow(frame, "y", PREDICTORS, frequency="count")
+        tree = grow(frame, "y", PREDICTORS, frequency="count", **({"min_child": 10} if grow is dtnb.quest else {}))
         edited = tree.split(0, "region").grow()
         return tree, edited, tree.model.arrays.sums.moments.tolist(), tree.predict_proba(frame).to_numpy().tolist()
 

@@ -93,7 +93,7 @@ def test_a_database_names_what_needs_its_rows():
 
 
 @pytest.mark.parametrize("store", STORES)
-def test_scales_of_small_integers_are_known_even_if_some_are_negative(store):
+def test_scales_of_small_integers_are_known_unless_some_are_negative(store):
     frame = plain_frame(8, missing=0.1)
     frame = frame.assign(balance=frame.age - 50, income=frame.age * 1000, late=frame.age.mask(frame.index > 390, 0.5))
-    assert training_sample(store(frame), "y", ["age", "balance", "spend", "income", "late"]).whole == ("age", "balance")
+    assert training_sample(store(frame), "y", ["age", "balance", "spend", "income", "late"]).whole == ("age",)

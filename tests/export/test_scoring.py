@@ -105,6 +105,7 @@ def test_the_interval_is_newcombe_s():
 
 
 def test_drift_in_size_and_rate(tree):
+    tree = tree.split(0, "x", groups=[["A"], ["B"]])  # stated, so that Newcombe's interval is exact
     drift = tree.score(table(A_yes=56, A_no=14, B_yes=15, B_no=315)).drift.frame
     assert drift.share_before.tolist() == [0.4, 0.6] and drift.share.tolist() == [0.175, 0.825]
     assert drift.share_drifted.tolist() == [True, True] and drift.rate_drifted.tolist() == [True, False]

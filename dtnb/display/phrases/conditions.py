@@ -10,9 +10,10 @@ from dtnb.model import Condition, Missing, Model, Node, Split
 from dtnb.survey import Variable
 from dtnb.survey.infer.plain import plain_answer
 from dtnb.survey.infer.wording import is_non_answer
-from dtnb.text.formats import count, mean, p_value, threshold
+from dtnb.text.formats import count, mean, p_value, text_width, threshold
 from dtnb.text.words import Words
 
+LONG_STEM = 40
 AMOUNT = r"[$£€¥]?\d[\d,.]*[kK]?"
 BAND = re.compile(
     rf"(?P<low>{AMOUNT}) ?(-|–|to) ?(?P<under>(under|less than|below) )?(?P<high>{AMOUNT})"
@@ -67,14 +68,21 @@ def clause(condition: Condition, say: Words, most: int | None = None, whole: Col
     >>> clause(over, Words()), clause(over, Words(), whole=["q1"])
     ('Age: Over 28.5', 'Age: 29 or over')
     """
-    variable = condition.variable
+    variable = condition.variable if most is None else in_short(condition.variable)
     return asked(variable, answers(condition, say, most, whole=variable.name in whole), say)
+
+
+def in_short(variable: Variable) -> Variable:
+    """A grid's item without its long stem, where worded answers such as "Very satisfied" say what was asked."""
+    item, stem = variable.title.partition(" – ")[::2]
+    is_worded = len(variable.levels) > 2 and all(isinstance(answer, str) for answer in variable.answers)
+    return replace(variable, short_label=item) if is_worded and text_width(stem) > LONG_STEM else variable
 
 
 def asked(variable: Variable, given: str, say: Words) -> str:
     """A question followed by an answer to it."""
     question = variable.title.rstrip(":： ")
-    if question.endswith(("?", "？", ".", "。", "…", "!", "！")):
+    if question.endswith(("?", "？", ".", "。", "!", "！")) and not question.endswith("..."):
         return f"{question} {given}"
     return say("{question}: {answers}", question=question, answers=given)
 
@@ -202,8 +210,8 @@ def listing(items: Sequence[str], say: Words, most: int | None = None) -> str:
 def evidence(model: Model, split: Split, say: Words) -> str:
     """The statistic by which the method chose a split.
 
-    >>> evidence(tree.model, tree.model.root.split, Words())[:16]
-    'improvement 0.09'
+    >>> evidence(tree.model, tree.model.root.split, Words())[:25]
+    'adjusted improvement 0.08'
     """
     criterion = registry.describe(model, say).criterion
     if criterion is None or math.isnan(value := split.primary.statistics.get(criterion.name, math.nan)):

@@ -54,7 +54,8 @@ def lettered(model: Model, gains: pd.DataFrame, say: Words) -> list[Segment]:
     """The segments of a gains table, in its order. Those that it withholds are not among them."""
 
     def in_brief(condition: Condition) -> str:
-        variable = replace(condition.variable, short_label=shortened(condition.variable.title, BRIEF_QUESTION))
+        title = phrases.in_short(condition.variable).title
+        variable = replace(condition.variable, short_label=shortened(title, BRIEF_QUESTION))
         given = phrases.answers(condition, say, 3, whole=variable.name in model.info.whole)
         return phrases.asked(variable, shortened(given, BRIEF_ANSWERS), say)
 

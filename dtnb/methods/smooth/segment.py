@@ -162,7 +162,8 @@ class Segment(Method):
         if depth < 2:
             return super().full_tree(min(levels, 1))
         best = self._cart.looking_ahead(depth, int(self.leaves or MOST_LEAVES))
-        best.splits.statistics[..., self.statistics.index("smaller_child")] *= self._cases_per_drawn
+        if len(best) > 1:
+            best.splits.statistics[..., self.statistics.index("smaller_child")] *= self._cases_per_drawn
         return grow(self.root, self.decide, best, np.zeros(len(best), int))
 
     def prune_tree(self, full: TreeArrays) -> tuple[TreeArrays, None]:

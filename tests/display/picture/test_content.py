@@ -31,7 +31,8 @@ def test_cards_and_columns_hold_the_rates_indices_and_shares():
 
 
 def test_dots_and_intervals_lie_at_their_values_on_the_axis():
-    marks = list(flattened(by_group(table(a=(81, 182), b=(15, 133))).draw().scene.marks))
+    stated = by_group(table(a=(81, 182), b=(15, 133))).split(0, "group", groups=[["a"], ["b"]])
+    marks = list(flattened(stated.draw().scene.marks))
     ticks = {mark.text: mark.x for mark in marks if isinstance(mark, Text) and mark.anchor == "middle"}
 
     def value(x):
@@ -97,7 +98,7 @@ def test_folded_groups_account_for_every_leaf(large, limit):
     outline = large.draw(max_leaves=limit).outline
     assert limit / 2 < len(outline.rows) <= limit
     for card in outline.rows:
-        rates = [leaf.sums.shares[outline.focus] for leaf in large.model.leaves if card.node in leaf.lineage]
+        rates = [outline.focus.share(leaf.sums.shares) for leaf in large.model.leaves if card.node in leaf.lineage]
         assert card.fold == (None if card.node.is_leaf else (len(rates), min(rates), max(rates)))
     assert sum(card.main.n for card in outline.rows) == 3000
 

@@ -85,7 +85,7 @@ def test_chromium_sets_text_without_overlap():
     with playwright.sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=chromium).new_page()
         for picture in map(wordy_picture, range(8)):
-            page.set_content(f'<body style="margin:0">{picture.to_svg()}')
+            page.set_content('<body style="margin:0">' + picture._repr_mimebundle_()["image/svg+xml"])
             assert_legible(picture.scene, page.locator("text").evaluate_all(read))
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 import dtnb
@@ -118,3 +119,15 @@ def test_a_cut_reads_the_same_in_a_picture_and_in_a_rule():
     assert phrases.answers(condition, Words()) == "36.9986 or under"
     assert phrases.clause(condition, Words()) == "x: 36.9986 or under"
     assert phrases.answers(replace(condition, high=25.0062146382991), Words()) == "25.0062 or under"
+
+
+def test_a_branch_with_negative_numbers_is_not_named_by_its_top():
+    frame = pd.DataFrame({"balance": list(range(-5, 6)) * 10, "y": (["no"] * 6 + ["yes"] * 5) * 10})
+    assert "balance: 0.5 or under →" in dtnb.cart(frame, "y").to_text()
+
+
+def test_a_description_names_a_grids_item_alone_if_its_answers_say_what_was_asked():
+    title = "The buses – How satisfied are you with each of these services in your town?"
+    worded = dtnb.Variable("q1", "ordinal", title, levels=("Not satisfied", "Neutral", "Satisfied"))
+    assert phrases.clause(Condition(worded, (2,)), Words(), most=8) == "The buses: Satisfied"
+    assert phrases.clause(Condition(replace(worded, levels=(1, 2, 3)), (2,)), Words(), most=8) == f"{title} 3"
