@@ -51,7 +51,7 @@ class Crosstab(NamedTuple):
             gaps = np.nansum(ratio((groups.shares - whole.shares) ** 2, whole.shares), axis=1)
             freedom = len(self.answers) - 1
         chi_square = n * np.nansum(groups.weight * gaps) / whole.weight
-        return float(chi_square - freedom * (segments - 1)) / min(freedom, segments - 1) ** 0.5
+        return float(chi_square - freedom * (segments - 1)) / float(np.sqrt(np.minimum(freedom, segments - 1)))
 
 
 def strongest(crosstabs: Sequence[Crosstab], most: int) -> list[Crosstab]:

@@ -18,7 +18,9 @@ from dtnb.survey.infer.wording import says
 from dtnb.survey.notes import Notice
 
 MOST_QUESTIONS = 10  # that are chosen, besides those that the tree splits on
-REGROUPED = re.compile(r"(\b\d+\W?)?\b(binned|recoded?|group(s|ed)?|band(s|ed)?|categor(y|ies))\b|[(（]?分[组段][)）]?", re.I)
+REGROUPED = re.compile(
+    r"(\b\d+\W?)?\b(binned|recoded?|group(s|ed)?|band(s|ed)?|categor(y|ies))\b|[(（]?分[组段][)）]?", re.I
+)
 RARE = "Rare answers, taken together"
 MOST_ANSWERS = 100
 MOST_ANSWERS_UNASKED = 20

@@ -67,7 +67,7 @@ def key(target: Variable, say: Words) -> list[str]:
 
 def left_out(counts: Mapping[str, float], say: Words, notices: Sequence[Note] = ()) -> list[str]:
     """Sentences on the rows that took no part. The `notices` may say why each had no answer."""
-    told = [notice.said(say) for notice in notices if notice.kind.is_about_base]
+    told = [notice.said(say) for notice in notices if _is_about_base(notice)]
     if not told and (n := counts.get("target")):
         told.append(say("Left out for having no answer to the target: {n}.", n=count(n)))
     if n := counts.get("weight"):
@@ -83,7 +83,7 @@ def notices(model: Model, say: Words, advice: bool = True) -> list[str]:
     info = model.info
     told = [*_share_held(model, say), *key(model.target, say), *left_out(info.left_out, say, info.notices)]
     skipped = () if advice else (Notice.DESIGN, Notice.DESIGN_IN_MEMORY)
-    told += [note.said(say) for note in info.notices if not (note.kind.is_about_base or note.kind in skipped)]
+    told += [note.said(say) for note in info.notices if not (_is_about_base(note) or note.kind in skipped)]
     if advice and info.unapplied_weights and info.weight is None:
         names = listing(info.unapplied_weights, say, 5)
         call = f"weight={info.unapplied_weights[0]!r}"
@@ -114,3 +114,7 @@ def _share_held(model: Model, say: Words) -> list[str]:
         return [say("Nothing was found: these questions predict no better than chance.")]
     held = {"n": count(len(model.segments)), "share": percent(share)}
     return [say("These {n} segments hold {share} of what the questions can explain.", **held)]
+
+
+def _is_about_base(note: Note) -> bool:
+    return isinstance(note.kind, Notice) and note.kind.is_about_base

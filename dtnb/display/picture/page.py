@@ -25,7 +25,7 @@ def lay_out(outline: Outline) -> Scene:
         tree = Scene([tree.at(spare // 2, 0)], tree.width + spare, tree.height)
     whole = _column([heading, _legend(outline, room), tree, footnotes], 12)
     size = math.ceil(whole.width + 2 * MARGIN), math.ceil(whole.height + 2 * MARGIN)
-    marks = [Box(0, 0, *size, "paper", radius=6), whole.at(MARGIN, MARGIN)]
+    marks: list[Mark] = [Box(0, 0, *size, "paper", radius=6), whole.at(MARGIN, MARGIN)]
     return Scene(list(map(in_grey, marks)) if outline.options.greyscale else marks, *size)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -20,8 +20,10 @@ from dtnb.survey.io.saving import save_table
 from dtnb.survey.matching import loosely
 from dtnb.survey.notes import SetAside
 from dtnb.survey.numbers import parse_number
-from dtnb.survey.survey import Survey
 from dtnb.survey.variable import Code, as_code, natural
+
+if TYPE_CHECKING:
+    from dtnb.survey.survey import Survey
 
 FIELDS = {
     "variable": "variable|name|variable name|column|变量名?",
@@ -70,7 +72,7 @@ def _codes(column: Column) -> list[Code]:
     return list(dict.fromkeys([*variable.levels, *sorted(known, key=natural)]))
 
 
-def labelled(survey: Survey, path: Path, kind: Format, is_partial: bool) -> Survey:
+def labelled(survey: "Survey", path: Path, kind: Format, is_partial: bool) -> "Survey":
     """The survey as the codebook file describes it. If `is_partial`, the file may name other variables."""
     if "header" not in kind.options:
         raise Error(f"{path.name} is {kind.title}. A codebook is a spreadsheet or a CSV file.")
