@@ -103,7 +103,7 @@ def test_installed_from_a_wheel_or_from_git_the_command_and_the_notebooks_run(re
         .splitlines()[-1]
         .startswith(str(package))
     )
-    assert "Who is very happy?" in (notebooks / "happiness_report.html").read_text("utf-8")
+    assert "General happiness" in (notebooks / "happiness_report.html").read_text("utf-8")
 
 
 RUN_ALL = """

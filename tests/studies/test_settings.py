@@ -8,9 +8,11 @@ import dtnb
 def test_a_dearer_offer_is_sent_to_fewer(run):
     names = run("cable_tv", EXPENSE=15, YES=1)
     [advice] = [line for line in names["said"].splitlines() if line.startswith("Mail")]
-    assert advice.count("“") == 1 and "117 offers" in advice
-    assert names["money"].frame.observed_profit[0] == 92 * 30 - 117 * 15
-    assert f"profit of {names['money'].frame.profit[0]:,.0f}," in advice
+    segments = names["money"].frame
+    paying = segments[30 * segments.expected > 15]
+    assert segments.observed_profit[0] == 92 * 30 - 117 * 15
+    assert advice.count("“") == len(paying) < 3  # at the usual expense, three pay
+    assert f"{paying.n.sum():.0f} offers and an expected profit of {paying.profit.sum():,.0f}," in advice
 
 
 def test_nobody_is_mailed_if_the_offer_costs_more_than_a_sale_brings(run):
