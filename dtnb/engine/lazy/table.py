@@ -24,7 +24,7 @@ class LazyTable:
         self._is_wrapped = isinstance(data, nw.LazyFrame)
         self._frame = frame = nw.from_native(data)
         if frame.implementation.is_duckdb() and not hasattr(nw.get_native_namespace(frame), "SQLExpression"):
-            raise Error("This needs DuckDB 1.5.4 or later. Run: pip install --upgrade duckdb")
+            raise Error("This needs DuckDB 2.0 or later. Run: pip install --upgrade duckdb")
         names = frame.collect_schema().names() if frame.implementation.is_polars() else frame.to_native().columns
         self._places = {name: place for place, name in enumerate(unique_names(names))}
         self._types = _picked(frame, {place: f"c{place}" for place in self._places.values()}).collect_schema()
